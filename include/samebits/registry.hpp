@@ -1,0 +1,127 @@
+#pragma once
+
+// The one description of each operator, and running operators by name.
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "samebits/tensor.hpp"
+
+namespace samebits::ops {
+
+/// A dimension that inference does not know.
+inline constexpr int64_t kUnknown = -1;
+
+enum class Arity {
+  Required,
+  Optional,
+  Dynamic,  ///< A list of tensors.
+};
+
+/// Which arrays of another dtype the operator's own framework rounds to float32.
+enum class Rounds { Nothing, Floats, Reals };
+
+/// An input or an output.
+struct Port {
+  std::string name;
+  /// The name of a type variable. An output may name a dtype attribute instead.
+  std::string type;
+  std::string doc;
+  Arity arity = Arity::Required;
+  /// What the command line passes when the option is left out.
+  Tensor fallback{};
+  /// The dtype that a literal of numbers takes. None: it stays int64 or float64.
+  std::optional<DType> literal{};
+  /// Whether it is a number or a tensor, like normal's mean. A lone number then keeps its
+  /// precision, and so does a list if the result is float64.
+  bool operand = false;
+  Rounds rounds = Rounds::Nothing;
+};
+
+/// Ports with the same variable have the same dtype.
+struct TypeVariable {
+  std::string name;
+  std::vector<DType> dtypes;
+};
+
+enum class AttributeType { Bool, Int, Float, String, DType, Ints, NumberOrString };
+
+/// An attribute's value. An integer serves as a Float, and a name as a DType. std::monostate is the
+/// same as leaving the attribute out.
+using Attribute =
+    std::variant<std::monostate, bool, int64_t, double, std::string, DType, std::vector<int64_t>>;
+
+struct AttributeSpec {
+  std::string name;
+  AttributeType type;
+  std::string doc;
+  bool required = false;
+  Attribute default_value{};
+  /// What a DType attribute may be.
+  std::vector<DType> dtypes{};
+  /// For an Int: the dynamic inputs have this many tensors each.
+  bool counts_dynamic = false;
+};
+
+struct Schema {
+  /// For example "StatelessNormal".
+  std::string name;
+  /// For example "normal". It is the command line's subcommand.
+  std::string short_name;
+  std::string doc;
+  std::vector<TypeVariable> types;
+  std::vector<Port> inputs;
+  std::vector<AttributeSpec> attributes;
+  std::vector<Port> outputs;
+  /// Whether RunOptions::region applies.
+  bool has_regions = false;
+};
+
+/// What is known of a tensor before it exists.
+struct TensorInfo {
+  DType dtype = DType::Float32;
+  /// Sizes may be kUnknown. None: the rank is unknown too.
+  std::optional<Shape> shape{};
+  /// The value of a constant input.
+  Tensor value{};
+
+  static TensorInfo constant(const Tensor& value) { return {value.dtype(), value.shape(), value}; }
+};
+
+/// By port name. A port that is not dynamic has a list of one.
+using Tensors = std::map<std::string, std::vector<Tensor>, std::less<>>;
+using TensorInfos = std::map<std::string, std::vector<TensorInfo>, std::less<>>;
+using Attributes = std::map<std::string, Attribute, std::less<>>;
+
+struct RunOptions {
+  /// Compute only this part of the output, where the schema has regions.
+  Region region{};
+  Execution execution{};
+};
+
+SAMEBITS_API std::vector<std::string> names();
+/// The functions here take an operator's name or its short name.
+SAMEBITS_API const Schema& schema(std::string_view name);
+
+/// The outputs' dtypes and shapes, without computing them.
+SAMEBITS_API TensorInfos infer(std::string_view name, const TensorInfos& inputs,
+                               const Attributes& attributes = {});
+
+/// Runs an operator. StatelessNormal and DropOutV3 have a default `gpu`; pass an empty string to
+/// assume none, as the typed functions do.
+SAMEBITS_API Tensors run(std::string_view name, const Tensors& inputs,
+                         const Attributes& attributes = {}, const RunOptions& options = {});
+
+/// For front ends: numbers that a user typed, held as int64 or float64, in the dtype that the input
+/// gives them. `result` is the operator's dtype attribute, if it has one.
+SAMEBITS_API Tensor from_literal(const Port& input, const Tensor& numbers,
+                                 DType result = DType::Float32);
+/// For front ends: an array, rounded to float32 where the operator's own framework would round it.
+SAMEBITS_API Tensor from_array(const Port& input, const Tensor& array);
+
+}  // namespace samebits::ops

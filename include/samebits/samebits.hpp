@@ -1,0 +1,11 @@
+#pragma once
+
+// The whole C++ interface.
+
+#include "samebits/bucketize.hpp"
+#include "samebits/dropout.hpp"
+#include "samebits/generator.hpp"
+#include "samebits/random.hpp"
+#include "samebits/registry.hpp"
+#include "samebits/runtime.hpp"
+#include "samebits/sequence_mask.hpp"
