@@ -23,6 +23,8 @@ enum class Arity {
   Dynamic,  ///< A list of tensors.
 };
 
+enum class Form { Any, OneElement, Vector };
+
 /// Which arrays of another dtype the operator's own framework rounds to float32.
 enum class Rounds { Nothing, Floats, Reals };
 
@@ -33,6 +35,7 @@ struct Port {
   std::string type;
   std::string doc;
   Arity arity = Arity::Required;
+  Form form = Form::Any;
   /// What the command line passes when the option is left out.
   Tensor fallback{};
   /// The dtype that a literal of numbers takes. None: it stays int64 or float64.
@@ -41,6 +44,8 @@ struct Port {
   /// precision, and so does a list if the result is float64.
   bool operand = false;
   Rounds rounds = Rounds::Nothing;
+  /// Whether its bits are read as unsigned, so that a literal may reach 2^64-1.
+  bool unsigned_bits = false;
 };
 
 /// Ports with the same variable have the same dtype.
@@ -50,6 +55,9 @@ struct TypeVariable {
 };
 
 enum class AttributeType { Bool, Int, Float, String, DType, Ints, NumberOrString };
+
+/// For example "number or string".
+SAMEBITS_API std::string_view type_name(AttributeType type);
 
 /// An attribute's value. An integer serves as a Float, and a name as a DType. std::monostate is the
 /// same as leaving the attribute out.
@@ -117,8 +125,8 @@ SAMEBITS_API TensorInfos infer(std::string_view name, const TensorInfos& inputs,
 SAMEBITS_API Tensors run(std::string_view name, const Tensors& inputs,
                          const Attributes& attributes = {}, const RunOptions& options = {});
 
-/// For front ends: numbers that a user typed, held as int64 or float64, in the dtype that the input
-/// gives them. `result` is the operator's dtype attribute, if it has one.
+/// For front ends: numbers that a user typed, held as int64, uint64 or float64, in the dtype that
+/// the input gives them. `result` is the operator's dtype attribute, if it has one.
 SAMEBITS_API Tensor from_literal(const Port& input, const Tensor& numbers,
                                  DType result = DType::Float32);
 /// For front ends: an array, rounded to float32 where the operator's own framework would round it.

@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.25)
+project(samebits VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Tensor operators that give the same bits as the framework they come from")
+
+option(SAMEBITS_OPENMP "Use OpenMP threads, if the compiler has them" ON)
+option(SAMEBITS_CUDA "Build the CUDA back end, if nvcc is found" ON)
+option(SAMEBITS_CLI "Build the command line" ${PROJECT_IS_TOP_LEVEL})
+option(SAMEBITS_INSTALL "Install the libraries, headers and packages" ${PROJECT_IS_TOP_LEVEL})
+option(SAMEBITS_PYTHON "Build the Python extension" OFF)
+option(SAMEBITS_TESTS "Build the tests, the examples and the kernel benchmark" OFF)
+option(SAMEBITS_FUZZ "Build the libFuzzer target (Clang)" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Cuda.cmake)
+
+# For every target of ours. The float flags come last, so they override a parent project's.
+function(samebits_compile_options target)
+  target_compile_options(${target} PRIVATE
+    $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -fno-fast-math -fno-math-errno -ffp-contract=off>)
+endfunction()
+
+add_subdirectory(src)
+if(SAMEBITS_CLI OR SAMEBITS_FUZZ)
+  add_subdirectory(cli)
+endif()
+if(SAMEBITS_PYTHON)
+  add_subdirectory(python)
+endif()
+if(SAMEBITS_TESTS OR SAMEBITS_FUZZ)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(SAMEBITS_INSTALL)
+  include(cmake/Install.cmake)
+endif()

@@ -1,0 +1,28 @@
+#pragma once
+
+// What both halves of the C interface need.
+
+#include <string_view>
+
+#include "core/errors.hpp"
+#include "core/function_ref.hpp"
+#include "samebits/samebits.h"
+#include "samebits/samebits.hpp"
+
+namespace samebits::detail::c {
+
+/// Runs a function's body, and turns whatever it throws into a status and this thread's message.
+/// A message that does not yet begin with the function's name is given it.
+samebits_status shielded(std::string_view function, FunctionRef<void()> body) noexcept;
+
+template <class T>
+T* required(T* pointer, std::string_view name) {
+  if (pointer == nullptr) fail_value(name, " must not be NULL");
+  return pointer;
+}
+
+Shape to_shape(const int64_t* sizes, int32_t rank, std::string_view name);
+DType to_dtype(int32_t dtype, std::string_view name);
+Tensor to_tensor(const samebits_tensor* tensor, std::string_view name);
+
+}  // namespace samebits::detail::c

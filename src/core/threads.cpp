@@ -1,0 +1,87 @@
+#include "core/threads.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "core/errors.hpp"
+#include "core/float_environment.hpp"
+#include "core/portable.hpp"
+#include "samebits/runtime.hpp"
+
+#ifdef _OPENMP
+#include <omp.h>
+#include <pthread.h>
+
+#include <fstream>
+#include <sstream>
+#endif
+
+namespace samebits {
+namespace {
+
+constexpr int kMaxThreads = 1024;
+std::atomic<int> requested_threads{0};
+
+#ifdef _OPENMP
+
+// A process may fork after another library has used OpenMP, and load us only then. Linux knows.
+bool forked_without_exec() {
+  constexpr unsigned kForkNoExecFlag = 0x40;
+  constexpr int kFieldsBeforeFlags = 6;
+  std::string line;
+  std::getline(std::ifstream("/proc/self/stat"), line);
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  std::string skipped;
+  for (int i = 0; i < kFieldsBeforeFlags; ++i) fields >> skipped;
+  unsigned flags = 0;
+  return fields >> flags && (flags & kForkNoExecFlag) != 0;
+}
+
+// libgomp's threads do not survive a fork, and it would wait for them for ever.
+std::atomic<bool> forked{forked_without_exec()};
+[[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] { forked = true; });
+
+#endif
+
+}  // namespace
+
+void set_num_threads(int count) {
+  if (count < 0 || count > kMaxThreads) {
+    detail::fail_value("set_num_threads: n must be from 1 to ", kMaxThreads,
+                       ", or 0 for the default, got ", count);
+  }
+  requested_threads = count;
+}
+
+int num_threads() {
+#ifdef _OPENMP
+  if (forked) return 1;
+  const int requested = requested_threads;
+  return requested > 0 ? requested : std::min(omp_get_max_threads(), kMaxThreads);
+#else
+  return 1;
+#endif
+}
+
+void detail::parallel_for(int64_t count, int64_t grain, FunctionRef<void(int64_t, int64_t)> body) {
+  const int64_t threads = count / 2 < grain ? 1 : std::min<int64_t>(num_threads(), count / grain);
+  if (threads == 1) {
+    if (count > 0) body(0, count);
+    return;
+  }
+  // Several chunks a thread, so that a core that is busy elsewhere does not hold up the rest.
+  constexpr int kChunksPerThread = 16;
+  const int64_t chunk = round_up(ceil_div(count, threads * kChunksPerThread), grain);
+  std::atomic<int64_t> next{0};
+#ifdef _OPENMP
+#pragma omp parallel num_threads(static_cast <int>(threads))
+#endif
+  {
+    const DefaultFloatEnvironment environment;
+    for (int64_t begin = next.fetch_add(chunk); begin < count; begin = next.fetch_add(chunk)) {
+      body(begin, std::min(count, begin + chunk));
+    }
+  }
+}
+
+}  // namespace samebits

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "streams/backend.hpp"
+
+namespace samebits::detail {
+
+/// Each member cuts its work into runs for the threads, and the runs into blocks for the kernels.
+class CpuBackend final : public Backend {
+ public:
+  // fill.cpp
+  void fill(const FillPlan& plan, const Tensor& out) const override;
+  void apply_moments(const Moment& mean, const Moment& std, const Tensor& out) const override;
+  void bernoulli(const Cursor& cursor, const IndexMap& region, const Tensor& p,
+                 const Tensor& out) const override;
+  // permutation.cpp
+  void permute(const PermutationPlan& plan, const Tensor& keys, const Tensor& entries,
+               const Tensor& out) const override;
+  // dropout.cpp
+  void draw_mask(const MaskPlan& plan, const Tensor& mask) const override;
+  void dropout(const MaskPlan& plan, double scale, const Tensor& x, const Tensor& y,
+               const Tensor& mask) const override;
+  // masks.cpp
+  void apply_mask(const Tensor& mask, const IndexMap& bits, double scale, const Tensor& x,
+                  const Tensor& y) const override;
+  void unpack_mask(const Tensor& mask, const Tensor& out) const override;
+  void constant_mask(bool kept, int64_t count, const Tensor& mask) const override;
+  // tfjs_dropout.cpp
+  void tfjs_dropout(const TfjsPlan& plan, const IndexMap& draws, const Tensor& x,
+                    const Tensor& y) const override;
+  // bucketize.cpp
+  void bucketize(const BucketRule& rule, std::span<const Feature> features) const override;
+  // sequence_mask.cpp
+  void sequence_mask(const Tensor& lengths, int32_t maxlen, const Tensor& out) const override;
+  // elementwise.cpp
+  void copy(const Tensor& from, const Tensor& to) const override;
+  void zero(const Tensor& out) const override;
+  int64_t first_outside(const Tensor& x, double low, double high) const override;
+};
+
+}  // namespace samebits::detail

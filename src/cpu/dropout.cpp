@@ -1,0 +1,173 @@
+#include <algorithm>
+#include <array>
+
+#include "core/threads.hpp"
+#include "cpu/backend.hpp"
+#include "cpu/masks.hpp"
+
+namespace samebits::detail {
+namespace {
+
+using cpu::BitBlock;
+using cpu::BitPlanes;
+using cpu::kMaskBlock;
+using cpu::kTile;
+
+/// Moves bit i of a byte to bit i * sizeof(T).
+template <class T>
+constexpr std::array<T, 256> kSpread = [] {
+  std::array<T, 256> table{};
+  for (size_t byte = 0; byte < table.size(); ++byte) {
+    for (size_t i = 0; i < 8; ++i)
+      table[byte] |= static_cast<T>((byte >> i & 1) << (i * sizeof(T)));
+  }
+  return table;
+}();
+
+/// From one plane a word to the bits of each thread side by side, sizeof(T) of them.
+template <class T>
+void interleave(const BitPlanes* calls, int threads, uint8_t* out) {
+  for (int byte = 0; byte < (threads + 7) / 8; ++byte) {
+    T bits = 0;
+#pragma GCC unroll 8
+    for (size_t word = 0; word < sizeof(T); ++word) {
+      bits |= static_cast<T>(kSpread<T>[calls[word / 4].plane[word % 4][byte]] << word);
+    }
+    store(out + byte * sizeof(T), bits);
+  }
+}
+
+/// Draws a mask, and if it has an applier, applies each block while it is in the cache.
+class MaskDrawer {
+ public:
+  MaskDrawer(const MaskPlan& plan, const Tensor& mask, const cpu::MaskApplier* applier)
+      : plan_(plan), mask_(mask), applier_(applier) {}
+
+  void run() const {
+    const IndexMap& draws = plan_.draws;
+    const int64_t row = plan_.layout.threads;
+    if (plan_.layout.width == 1 && draws.is_one_run() && draws.base == 0 && plan_.count > row) {
+      const int64_t tiles_per_call = ceil_div(row, kTile);
+      const int64_t tiles = ceil_div(plan_.count, 4 * row) * tiles_per_call;
+      parallel_for(tiles, cpu::kMaskGrain / kMaskBlock, [&](int64_t begin, int64_t end) {
+        for (int64_t i = begin; i < end; ++i)
+          four_rows(i / tiles_per_call, i % tiles_per_call * kTile);
+      });
+    } else {
+      parallel_for(plan_.count, cpu::kMaskGrain, [&](int64_t first, int64_t last) {
+        cpu::for_each_block(first, last, kMaskBlock,
+                            [&](int64_t begin, int count) { block(begin, count); });
+      });
+    }
+    cpu::clear_padding(mask_, plan_.count);
+  }
+
+ private:
+  void finish(int64_t begin, int count, const uint8_t* bits) const {
+    std::memcpy(static_cast<uint8_t*>(mask_.data()) + begin / 8, bits, (count + 7) / 8);
+    if (applier_ != nullptr) applier_->apply(begin, count, bits);
+  }
+
+  void draw_planes(const Slot& first, int threads, cpu::Prefetch ahead, BitPlanes& out) const {
+    const cpu::Row row{plan_.cursor.seed, plan_.cursor.block(first.call),
+                       static_cast<uint64_t>(first.thread), cpu::padded(threads)};
+    kernels_.keep_planes(row, plan_.threshold, ahead, out);
+  }
+
+  /// At width 1 a call's words are a row apart, so four blocks are drawn together.
+  void four_rows(int64_t call, int64_t thread) const {
+    const int64_t row = plan_.layout.threads;
+    const auto threads = static_cast<int>(std::min<int64_t>(kTile, row - thread));
+    BitPlanes planes;
+    draw_planes({thread, call, 0}, threads, {}, planes);
+    for (int lane = 0; lane < 4; ++lane) {
+      const int64_t begin = (4 * call + lane) * row + thread;
+      const int64_t count = std::min<int64_t>(threads, plan_.count - begin);
+      if (count > 0) finish(begin, static_cast<int>(count), planes.plane[lane]);
+    }
+  }
+
+  void block(int64_t begin, int count) const {
+    constexpr int64_t kShortestRun = 16;
+    const IndexMap& draws = plan_.draws;
+    BitBlock bits;
+    if (draws.is_one_run() || (draws.run_stride() == 1 && draws.run_length() >= kShortestRun)) {
+      draws.for_each_run(begin, count, [&](int64_t index, int64_t done, int64_t length) {
+        for (int64_t i = 0; i < length;)
+          i += neighbours(index + i, begin + done + i, length - i, bits);
+      });
+    } else {
+      cpu::for_each_block(begin, begin + count, kTile,
+                          [&](int64_t first, int part) { scattered(first, part, bits); });
+    }
+    finish(begin, count, bits.data());
+  }
+
+  /// Draws from an index on, as far as neighbouring threads of one call reach. Returns how far.
+  int64_t neighbours(int64_t index, int64_t position, int64_t wanted, BitBlock& bits) const {
+    const int width = plan_.layout.width;
+    const int64_t skip = index % width;
+    Slot slot = plan_.layout.slot(index - skip);
+    const auto threads = static_cast<int>(std::min<int64_t>(
+        {ceil_div(skip + wanted, width), plan_.layout.threads - slot.thread, kTile}));
+    const int64_t count = std::min(wanted, int64_t{threads} * width - skip);
+
+    BitPlanes calls[2];
+    const int per_call = std::min(width, 4);
+    for (int i = 0; i < width / per_call; ++i, ++slot.call) {
+      const int64_t ahead = position + std::min<int64_t>(int64_t{i} * threads * per_call, count);
+      draw_planes(slot, threads,
+                  applier_ != nullptr ? applier_->prefetch(ahead, per_call) : cpu::Prefetch{},
+                  calls[i]);
+    }
+    if (width == 1) {
+      bits.append(calls[0].plane[slot.lane], (threads + 7) / 8, 0, count);
+    } else {
+      uint8_t packed[kTile];
+      with_unsigned_type(width, [&]<class T>(T) { interleave<T>(calls, threads, packed); });
+      bits.append(packed, (threads + 7) / 8 * width, skip, count);
+    }
+    return count;
+  }
+
+  /// Positions whose indices are far apart, as in a transposed tensor: a Philox block for each.
+  void scattered(int64_t begin, int count, BitBlock& bits) const {
+    uint64_t threads[kTile] = {};
+    uint64_t blocks[kTile] = {};
+    uint32_t lanes[kTile] = {};
+    plan_.draws.for_each_run(begin, count, [&](int64_t index, int64_t done, int64_t length) {
+      for (int64_t i = 0; i < length; ++i) {
+        const Slot slot = plan_.layout.slot(index + i * plan_.draws.run_stride());
+        threads[done + i] = slot.thread;
+        blocks[done + i] = plan_.cursor.block(slot.call);
+        lanes[done + i] = slot.lane;
+      }
+    });
+    uint32_t words[kTile];
+    kernels_.philox_at(plan_.cursor.seed, threads, blocks, lanes, cpu::padded(count), words);
+    cpu::for_each_block(0, count, 32, [&](int64_t first, int part) {
+      uint64_t kept = 0;
+      for (int i = 0; i < part; ++i) kept |= uint64_t{words[first + i] < plan_.threshold} << i;
+      bits.append_word(kept, part);
+    });
+  }
+
+  const cpu::Kernels& kernels_ = cpu::kernels();
+  const MaskPlan& plan_;
+  const Tensor& mask_;
+  const cpu::MaskApplier* applier_;
+};
+
+}  // namespace
+
+void CpuBackend::draw_mask(const MaskPlan& plan, const Tensor& mask) const {
+  MaskDrawer(plan, mask, nullptr).run();
+}
+
+void CpuBackend::dropout(const MaskPlan& plan, double scale, const Tensor& x, const Tensor& y,
+                         const Tensor& mask) const {
+  const cpu::MaskApplier applier(x, y, scale);
+  MaskDrawer(plan, mask, &applier).run();
+}
+
+}  // namespace samebits::detail

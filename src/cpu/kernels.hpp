@@ -1,0 +1,115 @@
+#pragma once
+
+// The innermost loops: one table of them for each instruction set.
+//
+// Every count is a multiple of kPad, so a kernel has no tail. The drivers pad a last partial block
+// in a buffer, and it goes through the same code. Data given as bytes may be unaligned.
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "streams/alea.hpp"
+#include "streams/counting.hpp"
+#include "streams/distributions.hpp"
+
+namespace samebits::detail::cpu {
+
+/// The most lanes that any vector has.
+inline constexpr int kPad = 16;
+/// The most GPU threads that a kernel takes at once. Their words stay in the L1 cache.
+inline constexpr int kTile = 512;
+
+constexpr int padded(int64_t count) { return static_cast<int>((count + kPad - 1) / kPad * kPad); }
+
+/// One Philox block of consecutive GPU threads, which must not cross a multiple of 2^32.
+struct Row {
+  uint64_t seed;
+  uint64_t block;
+  uint64_t first_thread;
+  int count;
+};
+
+struct WordTile {
+  alignas(64) uint32_t word[4][kTile];
+};
+
+/// For each word of a call, its value in every thread.
+using LaneWords = std::array<const uint32_t*, 4>;
+/// For each lane, where its values go. A null lane is not computed.
+using LaneOutputs = std::array<uint8_t*, 4>;
+
+/// For each word of a block, one bit a thread.
+struct BitPlanes {
+  alignas(64) uint8_t plane[4][kTile / 8];
+};
+
+/// Memory that the next kernel will need, fetched while this one computes.
+struct Prefetch {
+  const uint8_t* input = nullptr;
+  const uint8_t* output = nullptr;
+  /// How far each advances for kPad threads.
+  int step = 0;
+};
+
+inline constexpr int kAleaLanes = 16;
+
+/// Sorted keys as a tree of 16 keys and 17 children a node. INT32_MAX fills the nodes.
+struct SearchTree {
+  static constexpr int kKeys = 16;
+  static constexpr int kMaxLevels = 16;
+  static constexpr int kBlock = 1024;
+
+  int root_keys = 0;
+  int levels = 0;
+  /// The root's level comes first. Nodes are aligned to 64 bytes.
+  std::array<const int32_t*, kMaxLevels> level{};
+};
+
+/// mask_rows may write this many bytes past its last row.
+inline constexpr int kRowOverrun = 64;
+
+struct Kernels {
+  const char* name;
+
+  /// Words 0 and 1, and if `all_four` the others.
+  void (*philox)(const Row& row, bool all_four, WordTile& out);
+  /// Word lanes[i] of any thread's any block.
+  void (*philox_at)(uint64_t seed, const uint64_t* threads, const uint64_t* blocks,
+                    const uint32_t* lanes, int count, uint32_t* out);
+  /// lane_value for `count` threads.
+  void (*transform)(const Transform& t, const LaneWords& words, int count, const LaneOutputs& out);
+  /// uniform32 of the words, thread after thread.
+  void (*uniforms)(const LaneWords& words, int count, float* out);
+
+  /// Whether each word is below the threshold.
+  void (*keep_planes)(const Row& row, uint32_t threshold, Prefetch ahead, BitPlanes& out);
+  /// scale_element with one packed bit an element. y may be x.
+  void (*apply_mask)(DType dtype, const uint8_t* x, const uint8_t* bits, int count, double scale,
+                     uint8_t* y);
+  /// Whether each draw reaches the threshold: the packed bits of `steps` draws, a multiple of 64,
+  /// for one state after the other.
+  void (*alea_bits)(const std::array<Alea, kAleaLanes>& states, int steps, int64_t threshold,
+                    uint8_t* bits);
+
+  /// Buckets of 4 or 8 bytes for at most SearchTree::kBlock float32 values.
+  void (*bucketize)(const SearchTree& tree, const BucketRule& rule, const uint8_t* x, int count,
+                    int size, uint8_t* out);
+  /// Any number of rows, each with `filled` bytes of a repeating pattern and then zeros.
+  void (*mask_rows)(const int32_t* filled, int rows, int row_bytes, uint64_t pattern, uint8_t* out);
+
+  /// The parts of normal, so that tests can try each on every input.
+  void (*log32)(const float* u, int count, float* out);
+  void (*sine_cosine32)(const float* radians, int count, float* sines, float* cosines);
+};
+
+/// The definitions in streams/, element by element.
+const Kernels& scalar_kernels();
+/// Those of the vector tables that this CPU can run, best first.
+std::vector<const Kernels*> vector_kernels();
+const char* highway_version();
+
+/// The table in use.
+const Kernels& kernels();
+
+}  // namespace samebits::detail::cpu

@@ -1,0 +1,68 @@
+#include "cpu/masks.hpp"
+
+#include "core/threads.hpp"
+#include "cpu/backend.hpp"
+
+namespace samebits::detail {
+
+void cpu::MaskApplier::apply(int64_t begin, int count, const uint8_t* bits) const {
+  Buffer<kMaskBlock> buffer;
+  const uint8_t* x = x_.read(begin, count, buffer.bytes);
+  uint8_t* y = y_.reserve(begin, count, buffer.bytes);
+  kernels_.apply_mask(dtype_, x, bits, padded(count), scale_, y);
+  y_.commit(begin, count, y);
+}
+
+void cpu::MaskApplier::apply(int64_t first, int64_t last, const Tensor& mask,
+                             const IndexMap& bits) const {
+  const auto* packed = static_cast<const uint8_t*>(mask.data());
+  for_each_block(first, last, kMaskBlock, [&](int64_t begin, int count) {
+    if (bits.is_one_run() && (bits.base + begin) % kPad == 0) {
+      return apply(begin, count, packed + (bits.base + begin) / 8);
+    }
+    // Along the last axis, a broadcast mask either advances with the elements or stands still.
+    BitBlock block;
+    bits.for_each_run(begin, count, [&](int64_t bit, int64_t /*done*/, int64_t length) {
+      if (bits.run_stride() == 0) return block.repeat(mask_bit(packed, bit), length);
+      block.append(packed, mask.size(), bit, length);
+    });
+    apply(begin, count, block.data());
+  });
+}
+
+void cpu::clear_padding(const Tensor& mask, int64_t count) {
+  auto* bytes = static_cast<uint8_t*>(mask.data());
+  if (count % 8 != 0) bytes[count / 8] &= (1U << (count % 8)) - 1;
+  std::fill(bytes + ceil_div(count, 8), bytes + mask.size(), uint8_t{0});
+}
+
+void CpuBackend::apply_mask(const Tensor& mask, const IndexMap& bits, double scale, const Tensor& x,
+                            const Tensor& y) const {
+  const cpu::MaskApplier applier(x, y, scale);
+  parallel_for(y.size(), cpu::kMaskGrain,
+               [&](int64_t begin, int64_t end) { applier.apply(begin, end, mask, bits); });
+}
+
+void CpuBackend::unpack_mask(const Tensor& mask, const Tensor& out) const {
+  const auto* packed = static_cast<const uint8_t*>(mask.data());
+  const cpu::Blocks flags(out);
+  parallel_for(out.size(), 4 * cpu::kMaskGrain, [&](int64_t first, int64_t last) {
+    cpu::for_each_block(first, last, cpu::kMaskBlock, [&](int64_t begin, int count) {
+      uint8_t buffer[cpu::kMaskBlock];
+      uint8_t* to = flags.reserve(begin, count, buffer);
+      for (int i = 0; i < count; i += 8) {
+        // Byte k keeps bit k, and the sum carries it to the byte's top.
+        const uint64_t spread = packed[(begin + i) / 8] * 0x0101010101010101U & 0x8040201008040201U;
+        store(to + i, (spread + 0x7F7F7F7F7F7F7F7FU) >> 7 & 0x0101010101010101U);
+      }
+      flags.commit(begin, count, to);
+    });
+  });
+}
+
+void CpuBackend::constant_mask(bool kept, int64_t count, const Tensor& mask) const {
+  std::fill_n(static_cast<uint8_t*>(mask.data()), mask.size(), kept ? 0xFF : 0);
+  cpu::clear_padding(mask, count);
+}
+
+}  // namespace samebits::detail

@@ -1,0 +1,109 @@
+// What a CPU without fused multiply-add vectors runs, and what every vector kernel must equal.
+
+#include <algorithm>
+
+#include "cpu/kernels.hpp"
+#include "streams/plans.hpp"
+
+namespace samebits::detail::cpu {
+namespace {
+
+Words words_of(const LaneWords& words, int i) {
+  return {words[0][i], words[1][i], words[2][i], words[3][i]};
+}
+
+void put_bit(uint8_t* bits, int index, bool value) {
+  if (index % 8 == 0) bits[index / 8] = 0;
+  bits[index / 8] |= static_cast<int>(value) << (index % 8);
+}
+
+void philox_row(const Row& row, bool /*all_four*/, WordTile& out) {
+  for (int i = 0; i < row.count; ++i) {
+    const Words words = philox(row.seed, row.first_thread + i, row.block);
+    for (int lane = 0; lane < 4; ++lane) out.word[lane][i] = words[lane];
+  }
+}
+
+void philox_at(uint64_t seed, const uint64_t* threads, const uint64_t* blocks,
+               const uint32_t* lanes, int count, uint32_t* out) {
+  for (int i = 0; i < count; ++i) {
+    out[i] = philox(seed, threads[i], blocks[i])[static_cast<int>(lanes[i])];
+  }
+}
+
+void transform(const Transform& t, const LaneWords& words, int count, const LaneOutputs& out) {
+  const int size = item_size(t.dtype);
+  for (int lane = 0; lane < t.lanes; ++lane) {
+    for (int i = 0; out[lane] != nullptr && i < count; ++i) {
+      store_encoded(out[lane] + i * size, lane_value(t, words_of(words, i), lane), size);
+    }
+  }
+}
+
+void uniforms(const LaneWords& words, int count, float* out) {
+  for (int i = 0; i < 4 * count; ++i) out[i] = uniform32(words[i % 4][i / 4]);
+}
+
+void keep_planes(const Row& row, uint32_t threshold, Prefetch /*ahead*/, BitPlanes& out) {
+  for (int i = 0; i < row.count; ++i) {
+    const Words words = philox(row.seed, row.first_thread + i, row.block);
+    for (int lane = 0; lane < 4; ++lane) put_bit(out.plane[lane], i, words[lane] < threshold);
+  }
+}
+
+void apply_mask(DType dtype, const uint8_t* x, const uint8_t* bits, int count, double scale,
+                uint8_t* y) {
+  const int size = item_size(dtype);
+  for (int i = 0; i < count; ++i) {
+    const uint64_t element = load_encoded(x + i * size, size);
+    store_encoded(y + i * size, scale_element(element, dtype, mask_bit(bits, i), scale), size);
+  }
+}
+
+void alea_bits(const std::array<Alea, kAleaLanes>& states, int steps, int64_t threshold,
+               uint8_t* bits) {
+  int index = 0;
+  for (Alea state : states) {
+    for (int i = 0; i < steps; ++i) put_bit(bits, index++, state.next() >= threshold);
+  }
+}
+
+void bucketize(const SearchTree& tree, const BucketRule& rule, const uint8_t* x, int count,
+               int size, uint8_t* out) {
+  for (int i = 0; i < count; ++i) {
+    const int32_t key = rule.value_key(load<uint32_t>(x + 4 * i));
+    int64_t index = 0;
+    for (int level = 0; level < tree.levels; ++level) {
+      const int32_t* node = tree.level[level] + index * SearchTree::kKeys;
+      const int64_t below = std::lower_bound(node, node + SearchTree::kKeys, key) - node;
+      index = index * (SearchTree::kKeys + 1) + below;
+    }
+    store_encoded(out + i * size, index, size);
+  }
+}
+
+void mask_rows(const int32_t* filled, int rows, int row_bytes, uint64_t pattern, uint8_t* out) {
+  for (int row = 0; row < rows; ++row) {
+    for (int i = 0; i < row_bytes; ++i) {
+      *out++ = i < filled[row] ? static_cast<uint8_t>(pattern >> (i % 8 * 8)) : 0;
+    }
+  }
+}
+
+void logs(const float* u, int count, float* out) { std::transform(u, u + count, out, log32); }
+
+void sines_cosines(const float* radians, int count, float* sines, float* cosines) {
+  std::transform(radians, radians + count, sines, sine32);
+  std::transform(radians, radians + count, cosines, cosine32);
+}
+
+}  // namespace
+
+const Kernels& scalar_kernels() {
+  static constexpr Kernels kTable{"scalar",  philox_row,  philox_at,  transform,
+                                  uniforms,  keep_planes, apply_mask, alea_bits,
+                                  bucketize, mask_rows,   logs,       sines_cosines};
+  return kTable;
+}
+
+}  // namespace samebits::detail::cpu

@@ -1,0 +1,79 @@
+// Compiles the kernels in vector/ once for each instruction set.
+
+#include <hwy/detect_targets.h>
+
+// Only instruction sets whose MulAdd is fused and whose vectors have a fixed size are of use.
+#if HWY_ARCH_X86
+#define SAMEBITS_VECTOR_TARGETS (HWY_AVX3 | HWY_AVX2)
+#elif HWY_ARCH_ARM_A64
+#define SAMEBITS_VECTOR_TARGETS (HWY_NEON)
+#else
+#define SAMEBITS_VECTOR_TARGETS 0
+#endif
+
+#include <algorithm>
+#include <cstring>
+
+#include "cpu/kernels.hpp"
+#include "cpu/vector/sine_rows.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/vector_kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace samebits::detail::cpu::HWY_NAMESPACE {
+
+#if HWY_TARGET & SAMEBITS_VECTOR_TARGETS
+
+// Each of these builds on those before it.
+// clang-format off
+#include "cpu/vector/lanes.inl"
+#include "cpu/vector/philox.inl"
+#include "cpu/vector/normal32.inl"
+#include "cpu/vector/normal64.inl"
+#include "cpu/vector/transform.inl"
+#include "cpu/vector/dropout.inl"
+#include "cpu/vector/counting.inl"
+// clang-format on
+
+constexpr const char* kName = HWY_TARGET == HWY_AVX3   ? "avx512"
+                              : HWY_TARGET == HWY_AVX2 ? "avx2"
+                                                       : "neon";
+
+constexpr Kernels kTable{kName,      philox_row, philox_at, transform, uniforms, keep_planes,
+                         apply_mask, alea_bits,  bucketize, mask_rows, logs,     sines_cosines};
+
+#endif
+
+}  // namespace samebits::detail::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+
+namespace samebits::detail::cpu {
+
+std::vector<const Kernels*> vector_kernels() {
+  std::vector<const Kernels*> tables;
+  [[maybe_unused]] const int64_t supported = hwy::SupportedTargets();
+#if HWY_TARGETS & SAMEBITS_VECTOR_TARGETS & HWY_AVX3
+  if ((supported & HWY_AVX3) != 0) tables.push_back(&N_AVX3::kTable);
+#endif
+#if HWY_TARGETS & SAMEBITS_VECTOR_TARGETS & HWY_AVX2
+  if ((supported & HWY_AVX2) != 0) tables.push_back(&N_AVX2::kTable);
+#endif
+#if HWY_TARGETS & SAMEBITS_VECTOR_TARGETS & HWY_NEON
+  if ((supported & HWY_NEON) != 0) tables.push_back(&N_NEON::kTable);
+#endif
+  return tables;
+}
+
+const char* highway_version() {
+  return HWY_STR(HWY_MAJOR) "." HWY_STR(HWY_MINOR) "." HWY_STR(HWY_PATCH);
+}
+
+}  // namespace samebits::detail::cpu
+
+#endif

@@ -1,0 +1,222 @@
+#include "cuda/backend.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <optional>
+#include <vector>
+
+#include "cuda/job.hpp"
+
+namespace samebits::detail {
+
+using namespace cuda;
+
+namespace {
+
+std::atomic<const Driver*> substitute{nullptr};
+
+uint8_t* bytes_of(const Tensor& tensor) { return static_cast<uint8_t*>(tensor.data()); }
+
+template <class F>
+void with_float_type(DType dtype, const F& f) {
+  if (dtype == DType::Float16) return f.template operator()<DType::Float16>();
+  if (dtype == DType::BFloat16) return f.template operator()<DType::BFloat16>();
+  if (dtype == DType::Float32) return f.template operator()<DType::Float32>();
+  return f.template operator()<DType::Float64>();
+}
+
+/// The FillRows for a range's transform, if Kernel has one.
+template <Distribution Kind, int Lanes>
+std::optional<Kernel> rows_kernel(const RowRange& range) {
+  std::optional<Kernel> kernel;
+  with_unsigned_type(item_size(range.transform.dtype), [&]<class T>(T) {
+    using Rows = FillRows<Kind, T, Lanes>;
+    if constexpr (std::is_constructible_v<Kernel, std::in_place_type_t<Rows>, Rows>) {
+      kernel.emplace(Rows{range});
+    }
+  });
+  return kernel;
+}
+
+template <int Lanes>
+std::optional<Kernel> rows_kernel(const RowRange& range) {
+  const Distribution kind = range.transform.distribution;
+  if (kind == Distribution::Normal) return rows_kernel<Distribution::Normal, Lanes>(range);
+  if (kind == Distribution::Uniform) return rows_kernel<Distribution::Uniform, Lanes>(range);
+  if (kind == Distribution::Bernoulli) return rows_kernel<Distribution::Bernoulli, Lanes>(range);
+  return rows_kernel<Distribution::Randint, Lanes>(range);
+}
+
+}  // namespace
+
+const Driver& cuda::driver() {
+  const Driver* other = substitute;
+  return other != nullptr ? *other : built_driver();
+}
+
+void cuda::substitute_driver(const Driver* other) { substitute = other; }
+
+template <class Body>
+void CudaBackend::launch(const Body& kernel, int64_t items) const {
+  if (items > 0) driver().launch({kernel, items}, queue_);
+}
+
+Tensor CudaBackend::scratch(int64_t bytes) const {
+  const std::shared_ptr<void> memory = driver().allocate(bytes, queue_);
+  return {memory.get(), DType::UInt8, {bytes}, {1}, Device::cuda(queue_.device), memory};
+}
+
+void CudaBackend::fill(const FillPlan& plan, const Tensor& out) const {
+  const auto anywhere = [&] { launch(FillAnywhere{plan, Elements::of(out)}, out.size()); };
+  if (!plan.region.is_one_run() || !out.is_contiguous() || plan.cursor.offset % 4 != 0) {
+    return anywhere();
+  }
+  const int size = item_size(out.dtype());
+  const int64_t per_pack = 16 / size;
+  for (int64_t begin = plan.region.base, last = begin + out.size(); begin < last;) {
+    const Piece piece = plan.layout.piece(begin);
+    const int64_t end = std::min(last, piece.end());
+    // Within one row only the threads of the range are needed; otherwise all, for each call.
+    const Slot from = piece.slot(begin);
+    const Slot to = piece.slot(end - 1);
+    const bool one_row = from.call == to.call && from.lane == to.lane;
+    const int64_t first_pack = (from.call * piece.threads + (one_row ? from.thread : 0)) / per_pack;
+    const int64_t last_pack =
+        (to.call * piece.threads + (one_row ? to.thread : piece.threads - 1)) / per_pack;
+    const RowRange range{plan.cursor_of(piece),
+                         plan.transform,
+                         piece,
+                         begin,
+                         end,
+                         first_pack,
+                         bytes_of(out) + (begin - plan.region.base) * size};
+    const std::optional<Kernel> kernel =
+        piece.lanes == 4 ? rows_kernel<4>(range) : rows_kernel<2>(range);
+    if (!kernel) return anywhere();
+    launch(*kernel, last_pack - first_pack + 1);
+    begin = end;
+  }
+}
+
+void CudaBackend::apply_moments(const Moment& mean, const Moment& std, const Tensor& out) const {
+  launch(ApplyMoments{{Elements::of(mean.tensor), mean.number},
+                      {Elements::of(std.tensor), std.number},
+                      Elements::of(out)},
+         out.size());
+}
+
+void CudaBackend::bernoulli(const Cursor& cursor, const IndexMap& region, const Tensor& p,
+                            const Tensor& out) const {
+  launch(TensorBernoulli{cursor, region, Elements::of(p), Elements::of(out)}, out.size());
+}
+
+void CudaBackend::permute(const PermutationPlan& plan, const Tensor& keys, const Tensor& entries,
+                          const Tensor& out) const {
+  auto* sorted = static_cast<SortEntry*>(entries.data());
+  const int64_t count = plan.count;
+  launch(RankKeys{plan, Elements::of(keys), sorted}, count);
+  for (int64_t run = 1; run < count; run *= 2) {
+    launch(SortStep{sorted, count, 2 * run - 1}, count);
+    for (int64_t gap = run / 2; gap > 0; gap /= 2) launch(SortStep{sorted, count, gap}, count);
+  }
+  launch(ShuffleTies{plan, sorted}, count);
+  launch(StorePositions{sorted, Elements::of(out)}, count);
+}
+
+void CudaBackend::draw_mask(const MaskPlan& plan, const Tensor& mask) const {
+  launch(DrawMask{MaskSource::of(plan), bytes_of(mask)}, mask.size());
+}
+
+void CudaBackend::dropout(const MaskPlan& plan, double scale, const Tensor& x, const Tensor& y,
+                          const Tensor& mask) const {
+  with_float_type(x.dtype(), [&]<DType Type> {
+    launch(Dropout<Type>{{MaskSource::of(plan), bytes_of(mask)}, Product::of(x, y, scale)},
+           mask.size());
+  });
+}
+
+void CudaBackend::apply_mask(const Tensor& mask, const IndexMap& bits, double scale,
+                             const Tensor& x, const Tensor& y) const {
+  with_float_type(x.dtype(), [&]<DType Type> {
+    launch(ApplyMask<Type>{{bytes_of(mask), bits, y.size()}, Product::of(x, y, scale)},
+           ceil_div(y.size(), 8));
+  });
+}
+
+void CudaBackend::unpack_mask(const Tensor& mask, const Tensor& out) const {
+  launch(UnpackMask{bytes_of(mask), bytes_of(out)}, out.size());
+}
+
+void CudaBackend::constant_mask(bool kept, int64_t count, const Tensor& mask) const {
+  launch(ConstantMask{bytes_of(mask), kept ? count : 0}, mask.size());
+}
+
+void CudaBackend::tfjs_dropout(const TfjsPlan& plan, const IndexMap& draws, const Tensor& x,
+                               const Tensor& y) const {
+  const auto draw = [&](int64_t threshold) {
+    const int64_t items = ceil_div(plan.count, AleaMask::kDraws);
+    Tensor mask = scratch(items * (AleaMask::kDraws / 8));
+    launch(AleaMask{plan.state, threshold, bytes_of(mask)}, items);
+    return mask;
+  };
+  const Tensor kept = draw(plan.kept_from);
+  if (plan.doubled_from == TfjsPlan::kNever) return apply_mask(kept, draws, plan.scale, x, y);
+  const Tensor doubled = draw(plan.doubled_from);
+  launch(ApplyDoublingMask{bytes_of(kept), bytes_of(doubled), draws, Product::of(x, y, plan.scale)},
+         y.size());
+}
+
+void CudaBackend::bucketize(const BucketRule& rule, std::span<const Feature> features) const {
+  // One upload holds the keys of all features, each padded for a search without a bounds check.
+  std::vector<int32_t> keys;
+  std::vector<size_t> starts;
+  for (const Feature& feature : features) {
+    starts.push_back(keys.size());
+    for (const float boundary : feature.boundaries.values<float>()) {
+      keys.push_back(rule.boundary_key(bit_cast<uint32_t>(boundary)));
+    }
+    keys.resize(starts.back() + std::bit_ceil(keys.size() - starts.back() + 1), INT32_MAX);
+  }
+  const Tensor uploaded = scratch(4 * std::ssize(keys));
+  driver().transfer(keys.data(), uploaded.data(), uploaded.size(), queue_);
+
+  for (size_t f = 0; f < features.size(); ++f) {
+    const Feature& feature = features[f];
+    const auto search = [&]<class Bucket>(Bucket) {
+      launch(
+          Bucketize<Bucket>{rule, static_cast<const int32_t*>(uploaded.data()) + starts[f],
+                            std::bit_floor(static_cast<uint32_t>(feature.boundaries.size())),
+                            Elements::of(feature.values), Elements::of(feature.out),
+                            feature.out.size(), packable(feature.values) && packable(feature.out)},
+          ceil_div(feature.out.size(), Bucketize<Bucket>::kValues));
+    };
+    feature.out.dtype() == DType::Int32 ? search(uint32_t{}) : search(uint64_t{});
+  }
+}
+
+void CudaBackend::sequence_mask(const Tensor& lengths, int32_t maxlen, const Tensor& out) const {
+  with_unsigned_type(item_size(out.dtype()), [&]<class T>(T) {
+    launch(SequenceMask<T>{Elements::of(lengths), maxlen,
+                           static_cast<T>(encode_integer(1, out.dtype())), Elements::of(out),
+                           out.size(), packable(out)},
+           ceil_div(out.size(), Pack<T>::kCount));
+  });
+}
+
+void CudaBackend::copy(const Tensor& from, const Tensor& to) const {
+  launch(Copy{Elements::of(from), Elements::of(to)}, to.size());
+}
+
+void CudaBackend::zero(const Tensor& out) const { copy({}, out); }
+
+int64_t CudaBackend::first_outside(const Tensor& x, double low, double high) const {
+  long long first = x.size();
+  const Tensor result = scratch(sizeof first);
+  driver().transfer(&first, result.data(), sizeof first, queue_);
+  launch(FindOutside{Elements::of(x), low, high, static_cast<long long*>(result.data())}, x.size());
+  driver().transfer(result.data(), &first, sizeof first, queue_);
+  return first;
+}
+
+}  // namespace samebits::detail

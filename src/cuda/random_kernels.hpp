@@ -1,0 +1,168 @@
+#pragma once
+
+// Kernels of the random operators. A kernel is a function of an item's number.
+
+#include "cuda/pack.hpp"
+#include "streams/permutation.hpp"
+#include "streams/plans.hpp"
+
+namespace samebits::detail::cuda {
+
+/// Any region into any layout. An item is an element.
+struct FillAnywhere {
+  FillPlan plan;
+  Elements out;
+
+  SAMEBITS_HD void operator()(int64_t position) const {
+    store_encoded(out.at(position), plan.value(position), item_size(out.dtype));
+  }
+};
+
+/// The arguments of FillRows: indices begin to end of one piece, into contiguous memory.
+struct RowRange {
+  /// Its offset is a multiple of 4.
+  Cursor cursor;
+  Transform transform;
+  Piece piece;
+  int64_t begin;
+  int64_t end;
+  /// The first item's place among the packs of all calls.
+  int64_t first_pack;
+  /// Where `begin` goes.
+  uint8_t* out;
+};
+
+/// An item is one call of as many of the named GPU's threads as fill a pack. It stores one a lane.
+template <Distribution Kind, class T, int Lanes>
+struct FillRows : RowRange {
+  static constexpr int kThreads = Pack<T>::kCount;
+
+  SAMEBITS_HD void operator()(int64_t item) const {
+    const int64_t packs_per_row = piece.threads / kThreads;
+    const int64_t call = (first_pack + item) / packs_per_row;
+    const int64_t thread = (first_pack + item - call * packs_per_row) * kThreads;
+    const Transform constant = with_constants();
+    Pack<T> packs[Lanes];
+    SAMEBITS_UNROLL
+    for (int i = 0; i < kThreads; ++i) {
+      const Words words =
+          philox(cursor.seed, static_cast<uint32_t>(thread + i), cursor.block(call));
+      SAMEBITS_UNROLL
+      for (int lane = 0; lane < Lanes; ++lane) {
+        packs[lane].element[i] = static_cast<T>(lane_value(constant, words, lane));
+      }
+    }
+    SAMEBITS_UNROLL
+    for (int lane = 0; lane < Lanes; ++lane) write(piece.index({thread, call, lane}), packs[lane]);
+  }
+
+ private:
+  /// Lets the compiler drop the branches of lane_value.
+  SAMEBITS_HD Transform with_constants() const {
+    Transform t = transform;
+    t.distribution = Kind;
+    t.lanes = Lanes;
+    if (Kind == Distribution::Normal || Kind == Distribution::Uniform) {
+      const DType half = t.dtype == DType::Float16 ? DType::Float16 : DType::BFloat16;
+      t.dtype = sizeof(T) == 8 ? DType::Float64 : sizeof(T) == 4 ? DType::Float32 : half;
+    }
+    return t;
+  }
+
+  SAMEBITS_HD void write(int64_t index, const Pack<T>& pack) const {
+    const int64_t byte = (index - begin) * static_cast<int64_t>(sizeof(T));
+    if (index >= begin && index + kThreads <= end &&
+        (reinterpret_cast<uintptr_t>(out) + byte) % 16 == 0) {
+      return store_pack(out + byte, pack);
+    }
+    SAMEBITS_UNROLL
+    for (int i = 0; i < kThreads; ++i) {
+      if (index + i >= begin && index + i < end) {
+        store(out + (byte + i * static_cast<int64_t>(sizeof(T))), pack.element[i]);
+      }
+    }
+  }
+};
+
+/// A tensor, or without data a number.
+struct MomentElements {
+  Elements elements;
+  double number;
+
+  SAMEBITS_HD double at(int64_t position) const {
+    return elements.data == nullptr ? number : load_double(elements.at(position), elements.dtype);
+  }
+};
+
+struct ApplyMoments {
+  MomentElements mean;
+  MomentElements std;
+  Elements out;
+
+  SAMEBITS_HD void operator()(int64_t position) const {
+    uint8_t* address = out.at(position);
+    const double z = load_double(address, out.dtype);
+    store_encoded(address, apply_moments(z, mean.at(position), std.at(position), out.dtype),
+                  item_size(out.dtype));
+  }
+};
+
+struct TensorBernoulli {
+  Cursor cursor;
+  IndexMap region;
+  Elements p;
+  Elements out;
+
+  SAMEBITS_HD void operator()(int64_t position) const {
+    const int64_t index = region.at(position);
+    const uint32_t word = cursor.draw(index / 4, 0)[static_cast<int>(index % 4)];
+    const bool hit = bernoulli_hit(word, load_double(p.at(position), p.dtype), out.dtype);
+    store_encoded(out.at(position), encode_integer(hit ? 1 : 0, out.dtype), item_size(out.dtype));
+  }
+};
+
+struct RankKeys {
+  PermutationPlan plan;
+  Elements keys;
+  SortEntry* entries;
+
+  SAMEBITS_HD void operator()(int64_t i) const {
+    entries[i] = {plan.rank_of(load_encoded(keys.at(i), item_size(keys.dtype))), i};
+  }
+};
+
+/// One step of a bitonic sort, in the form whose every exchange ascends. That form sorts any count.
+struct SortStep {
+  SortEntry* entries;
+  int64_t count;
+  /// An entry meets the one whose number differs in these bits.
+  int64_t partner_bits;
+
+  SAMEBITS_HD void operator()(int64_t i) const {
+    const int64_t partner = i ^ partner_bits;
+    if (partner < i || partner >= count) return;
+    const SortEntry first = entries[i];
+    const SortEntry second = entries[partner];
+    if (!(second < first)) return;
+    entries[i] = second;
+    entries[partner] = first;
+  }
+};
+
+struct ShuffleTies {
+  PermutationPlan plan;
+  SortEntry* entries;
+
+  SAMEBITS_HD void operator()(int64_t i) const { shuffle_ties(plan, entries, i); }
+};
+
+struct StorePositions {
+  const SortEntry* entries;
+  Elements out;
+
+  SAMEBITS_HD void operator()(int64_t i) const {
+    store_encoded(out.at(i), encode_integer(entries[i].position, out.dtype), item_size(out.dtype));
+  }
+};
+
+}  // namespace samebits::detail::cuda

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <span>
+
+#include "streams/alea.hpp"
+#include "streams/counting.hpp"
+#include "streams/permutation.hpp"
+#include "streams/plans.hpp"
+
+namespace samebits::detail {
+
+/// Normal's mean or std: a tensor of the result's shape, or else a number.
+struct Moment {
+  Tensor tensor;
+  double number;
+};
+
+/// One search. The boundaries are contiguous, aligned, sorted and on the CPU.
+struct Feature {
+  Tensor values;
+  Tensor boundaries;
+  Tensor out;
+};
+
+/// What a device does for the operators. It trusts its arguments: tensors are on the device,
+/// inputs are expanded to the output's shape, and packed masks are contiguous. Any may be empty.
+class Backend {
+ public:
+  virtual void fill(const FillPlan& plan, const Tensor& out) const = 0;
+  /// In place, on standard normals.
+  virtual void apply_moments(const Moment& mean, const Moment& std, const Tensor& out) const = 0;
+  virtual void bernoulli(const Cursor& cursor, const IndexMap& region, const Tensor& p,
+                         const Tensor& out) const = 0;
+  /// `entries` is room for plan.count of SortEntry.
+  virtual void permute(const PermutationPlan& plan, const Tensor& keys, const Tensor& entries,
+                       const Tensor& out) const = 0;
+
+  virtual void draw_mask(const MaskPlan& plan, const Tensor& mask) const = 0;
+  /// draw_mask and apply_mask in one pass, for one draw an element.
+  virtual void dropout(const MaskPlan& plan, double scale, const Tensor& x, const Tensor& y,
+                       const Tensor& mask) const = 0;
+  /// `bits` takes each position of x to its bit of the mask.
+  virtual void apply_mask(const Tensor& mask, const IndexMap& bits, double scale, const Tensor& x,
+                          const Tensor& y) const = 0;
+  virtual void unpack_mask(const Tensor& mask, const Tensor& out) const = 0;
+  virtual void constant_mask(bool kept, int64_t count, const Tensor& mask) const = 0;
+  virtual void tfjs_dropout(const TfjsPlan& plan, const IndexMap& draws, const Tensor& x,
+                            const Tensor& y) const = 0;
+
+  virtual void bucketize(const BucketRule& rule, std::span<const Feature> features) const = 0;
+  virtual void sequence_mask(const Tensor& lengths, int32_t maxlen, const Tensor& out) const = 0;
+
+  /// Between tensors of one dtype.
+  virtual void copy(const Tensor& from, const Tensor& to) const = 0;
+  virtual void zero(const Tensor& out) const = 0;
+  /// The first position of a float tensor that holds NaN or lies outside [low, high], or its size.
+  virtual int64_t first_outside(const Tensor& x, double low, double high) const = 0;
+
+ protected:
+  ~Backend() = default;
+};
+
+}  // namespace samebits::detail
