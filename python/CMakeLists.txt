@@ -1,0 +1,16 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir COMMAND_ERROR_IS_FATAL ANY
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(samebits_python NOMINSIZE NB_SUPPRESS_WARNINGS
+  bindings/arguments.cpp bindings/arrays.cpp bindings/module.cpp bindings/registry.cpp)
+samebits_compile_options(samebits_python)
+target_include_directories(samebits_python PRIVATE ../src)
+target_link_libraries(samebits_python PRIVATE samebits::static Python::NumPy)
+set_target_properties(samebits_python PROPERTIES OUTPUT_NAME _core)
+if(NOT APPLE)
+  target_link_options(samebits_python PRIVATE LINKER:--exclude-libs,ALL)
+endif()
+
+install(TARGETS samebits_python LIBRARY DESTINATION samebits COMPONENT wheel EXCLUDE_FROM_ALL)

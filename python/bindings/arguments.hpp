@@ -1,0 +1,70 @@
+#pragma once
+
+// Python values other than arrays, to C++ ones.
+
+#include <nanobind/nanobind.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/errors.hpp"
+#include "samebits/samebits.hpp"
+
+namespace samebits::python {
+
+namespace nb = nanobind;
+
+/// A value and what to call it in an error.
+class Argument {
+ public:
+  Argument(std::string_view function, std::string_view name, nb::handle value)
+      : function_(function), name_(name), value_(value) {}
+
+  nb::handle value() const { return value_; }
+  bool is_none() const { return value_.is_none(); }
+  /// "dropout: x".
+  std::string label() const { return detail::concat(function_, ": ", name_); }
+  /// Another value under the same name.
+  Argument with(nb::handle value) const { return {function_, name_, value}; }
+
+  [[noreturn]] void wrong_type(std::string_view expected) const;
+  [[noreturn]] void wrong_value(std::string_view expected) const;
+
+  bool flag() const;
+  double number() const;
+  int64_t integer() const;
+  std::optional<int64_t> optional_integer() const;
+  uint64_t offset() const;
+  uint64_t seed() const;
+  /// UTF-8, in which lone surrogates survive.
+  std::string text() const;
+  /// An integer, or a sequence of them.
+  Shape shape() const;
+  std::optional<Shape> optional_shape() const;
+  /// An entry of None becomes -1.
+  std::optional<Shape> noise_shape(bool allows_negative) const;
+  /// None, a slice or a tuple of slices and at most one ellipsis.
+  Region region(int rank) const;
+  /// Any iterable but a string.
+  nb::tuple items(std::string_view expected) const;
+
+ private:
+  nb::object index(std::string_view expected) const;
+  std::string shown() const;
+
+  std::string_view function_;
+  std::string_view name_;
+  nb::handle value_;
+};
+
+/// From the tuple (seed, offset, gpu, torch_version).
+Stream read_stream(std::string_view function, nb::handle tuple);
+
+/// Binds a function of handles, any of which may be None.
+template <class Result, class... Handles>
+void define(nb::module_& module, const char* name, Result (*function)(Handles...)) {
+  module.def(name, function, (static_cast<void>(sizeof(Handles)), nb::arg().none())...);
+}
+
+}  // namespace samebits::python

@@ -1,0 +1,217 @@
+#include "arrays.hpp"
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION
+#include <numpy/arrayobject.h>
+
+#include <array>
+
+namespace samebits::python {
+namespace {
+
+/// Both live as long as the module.
+std::array<PyArray_Descr*, kDTypeCount> descriptors;
+nb::handle interop;
+
+std::optional<DType> find_dtype(PyArray_Descr* descriptor) {
+  for (const bool exact : {true, false}) {
+    for (int i = 0; i < kDTypeCount; ++i) {
+      if (exact ? descriptors[i] == descriptor
+                : PyArray_EquivTypes(descriptors[i], descriptor) != 0) {
+        return static_cast<DType>(i);
+      }
+    }
+  }
+  return {};
+}
+
+void check_rank(const Argument& argument, size_t rank) {
+  if (rank > kMaxRank) {
+    detail::fail_value(argument.label(), " may have at most ", kMaxRank, " axes, got ", rank);
+  }
+}
+
+Tensor view_numpy(const Argument& argument, PyArrayObject* array, DType dtype) {
+  check_rank(argument, PyArray_NDIM(array));
+  Shape shape;
+  Shape strides;
+  for (int axis = 0; axis < PyArray_NDIM(array); ++axis) {
+    shape.push_back(PyArray_DIM(array, axis));
+    strides.push_back(PyArray_STRIDE(array, axis));
+  }
+  const Tensor tensor(PyArray_DATA(array), dtype, shape, strides);
+  return PyArray_ISWRITEABLE(array) ? tensor : tensor.read_only();
+}
+
+DType dlpack_dtype(const Argument& argument, nb::dlpack::dtype type) {
+  using Code = nb::dlpack::dtype_code;
+  for (int i = 0; i < kDTypeCount; ++i) {
+    const auto dtype = static_cast<DType>(i);
+    const Code code = dtype == DType::Bool                    ? Code::Bool
+                      : dtype == DType::BFloat16              ? Code::Bfloat
+                      : is_floating(dtype)                    ? Code::Float
+                      : dtype_name(dtype).starts_with("uint") ? Code::UInt
+                                                              : Code::Int;
+    if (type.code == static_cast<uint8_t>(code) && type.bits == 8 * item_size(dtype) &&
+        type.lanes == 1) {
+      return dtype;
+    }
+  }
+  detail::fail_type(argument.label(), " must hold real numbers, got ",
+                    nb::str(nb::getattr(argument.value(), "dtype", nb::none())).c_str());
+}
+
+Tensor view_dlpack(const Argument& argument, const nb::ndarray<nb::ro>& array) {
+  check_rank(argument, array.ndim());
+  const DType dtype = dlpack_dtype(argument, array.dtype());
+  Shape shape;
+  Shape strides;
+  for (size_t axis = 0; axis < array.ndim(); ++axis) {
+    shape.push_back(static_cast<int64_t>(array.shape(axis)));
+    strides.push_back(array.stride(axis) * item_size(dtype));
+  }
+  const bool cuda = array.device_type() == nb::device::cuda::value ||
+                    array.device_type() == nb::device::cuda_managed::value;
+  return {const_cast<void*>(array.data()), dtype, shape, strides,
+          cuda ? Device::cuda(array.device_id()) : Device{}};
+}
+
+nb::object to_numpy(const Tensor& tensor) {
+  std::array<npy_intp, kMaxRank> sizes{};
+  std::copy(tensor.shape().begin(), tensor.shape().end(), sizes.begin());
+  nb::capsule owner(new std::shared_ptr<void>(tensor.owner()),
+                    [](void* held) noexcept { delete static_cast<std::shared_ptr<void>*>(held); });
+  PyArray_Descr* descriptor = descriptors[static_cast<size_t>(tensor.dtype())];
+  Py_INCREF(descriptor);
+  nb::object array =
+      nb::steal(PyArray_NewFromDescr(&PyArray_Type, descriptor, tensor.rank(), sizes.data(),
+                                     nullptr, tensor.data(), NPY_ARRAY_CARRAY, nullptr));
+  if (!array.is_valid() || PyArray_SetBaseObject(reinterpret_cast<PyArrayObject*>(array.ptr()),
+                                                 owner.release().ptr()) != 0) {
+    throw nb::python_error();
+  }
+  return array;
+}
+
+}  // namespace
+
+void import_numpy() {
+  if (PyArray_ImportNumPyAPI() < 0) throw nb::python_error();
+  interop = nb::module_::import_("samebits._interop").release();
+  for (int i = 0; i < kDTypeCount; ++i) {
+    nb::object descriptor = interop.attr("numpy_dtype")(dtype_name(static_cast<DType>(i)));
+    descriptors[i] = reinterpret_cast<PyArray_Descr*>(descriptor.release().ptr());
+  }
+}
+
+DType Arrays::dtype(const Argument& argument) {
+  nb::object name = nb::borrow(argument.value());
+  if (!PyUnicode_Check(name.ptr())) {
+    const nb::tuple found(interop.attr("dtype_name")(name, argument.label()));
+    name = found[0];
+    torch_ = torch_ || nb::cast<bool>(found[1]);
+  }
+  try {
+    return parse_dtype(argument.with(name).text());
+  } catch (const Error& error) {
+    detail::fail_type(function_, ": ", error.what());
+  }
+}
+
+Arrays::Imported Arrays::import(const Argument& argument, bool writable) {
+  nb::object object = nb::borrow(argument.value());
+  const auto as_numpy = [&]() -> std::optional<Tensor> {
+    auto* array = reinterpret_cast<PyArrayObject*>(object.ptr());
+    const std::optional<DType> dtype =
+        PyArray_CheckExact(object.ptr()) ? find_dtype(PyArray_DESCR(array)) : std::nullopt;
+    if (!dtype) return {};
+    held_.push_back(object);
+    return view_numpy(argument, array, *dtype);
+  };
+  if (const auto tensor = as_numpy()) return {*tensor};
+
+  const nb::object stream =
+      cuda_array_.is_valid() ? nb::object(nb::int_(cuda_stream_)) : nb::none();
+  const nb::tuple found(interop.attr("import_array")(object, argument.label(), writable, stream));
+  object = found[0];
+  const auto origin = nb::cast<std::string_view>(found[1]);
+  torch_ = torch_ || origin == "torch";
+  if (const auto tensor = as_numpy()) return {*tensor, origin == "literal"};
+
+  using Dlpack = nb::ndarray<nb::ro>;
+  auto array = std::make_unique<Dlpack>();
+  if (!nb::try_cast(object, *array, false)) argument.wrong_type("an array of real numbers");
+  const Tensor tensor = view_dlpack(argument, *array);
+  held_.push_back(
+      nb::capsule(array.release(), [](void* held) noexcept { delete static_cast<Dlpack*>(held); }));
+  if (tensor.device().is_cuda() && !cuda_array_.is_valid()) {
+    cuda_array_ = nb::borrow(argument.value());
+    device_ = tensor.device();
+    cuda_stream_ = nb::cast<uintptr_t>(found[2]);
+  }
+  return {tensor};
+}
+
+Tensor Arrays::input(const Argument& argument, const ops::Port& port, DType result) {
+  const auto [tensor, literal] = import(argument, false);
+  try {
+    if (!literal) return ops::from_array(port, tensor);
+    // A list has no device of its own.
+    Tensor numbers = ops::from_literal(port, tensor, result);
+    if (!device_.is_cuda() || numbers.rank() == 0) return numbers;
+    return numbers.to(device_, execution().cuda_stream);
+  } catch (const Error& error) {
+    throw Error(error.kind(), detail::concat(function_, ": ", error.what()));
+  }
+}
+
+Operand Arrays::operand(const Argument& argument, const ops::Port& port, DType result) {
+  PyObject* value = argument.value().ptr();
+  if (PyFloat_Check(value) || PyLong_Check(value) || PyArray_IsScalar(value, Integer)) {
+    return argument.number();
+  }
+  return input(argument, port, result);
+}
+
+Tensor Arrays::output(const Argument& argument) {
+  return argument.is_none() ? Tensor() : import(argument, true).tensor;
+}
+
+Execution Arrays::execution() {
+  if (!device_.is_cuda()) return {};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): frameworks give their streams as integers.
+  return {.cuda_stream = reinterpret_cast<void*>(cuda_stream_),
+          .allocate = [this](const Shape& shape, DType dtype, Device device) {
+            return device.is_cuda() ? allocate_on_device(shape, dtype)
+                                    : Tensor::empty(shape, dtype);
+          }};
+}
+
+// The framework's own allocator knows which streams use its memory.
+Tensor Arrays::allocate_on_device(const Shape& shape, DType dtype) {
+  const nb::gil_scoped_acquire gil;
+  nb::list sizes;
+  for (const int64_t size : shape) sizes.append(size);
+  const nb::object array =
+      interop.attr("empty_beside")(cuda_array_, nb::tuple(sizes), dtype_name(dtype));
+  const Tensor view = import(argument("the result", array), true).tensor;
+  held_.push_back(array);
+  // The owner only tells result() which object this is.
+  return {view.data(),         dtype,         shape,
+          view.byte_strides(), view.device(), std::shared_ptr<void>(array.ptr(), [](void*) {})};
+}
+
+nb::object Arrays::result(const Tensor& tensor, nb::handle out) const {
+  if (!out.is_none()) {
+    if (torch_) interop.attr("mark_written")(out);
+    return nb::borrow(out);
+  }
+  if (tensor.device().is_cuda()) return nb::borrow(static_cast<PyObject*>(tensor.owner().get()));
+  nb::object array = to_numpy(tensor);
+  return torch_ ? interop.attr("to_torch")(array) : array;
+}
+
+}  // namespace samebits::python

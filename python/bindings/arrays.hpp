@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include "arguments.hpp"
+
+namespace samebits::python {
+
+void import_numpy();
+
+/// The arrays of one call. It keeps them alive, and gives results in the caller's framework.
+/// NumPy's arrays are read here; samebits._interop turns all others into those, or into DLPack.
+class Arrays {
+ public:
+  explicit Arrays(std::string_view function) : function_(function) {}
+
+  Argument argument(std::string_view name, nb::handle value) const {
+    return {function_, name, value};
+  }
+
+  DType dtype(const Argument& argument);
+  /// `port` says what lists, and arrays of other dtypes, become.
+  Tensor input(const Argument& argument, const ops::Port& port, DType result = DType::Float32);
+  Operand operand(const Argument& argument, const ops::Port& port, DType result);
+  /// Undefined for None.
+  Tensor output(const Argument& argument);
+  /// For the arrays so far.
+  Execution execution();
+
+  /// `out` itself, unless it is None.
+  nb::object result(const Tensor& tensor, nb::handle out = nb::none()) const;
+
+ private:
+  struct Imported {
+    Tensor tensor;
+    bool literal = false;
+  };
+  Imported import(const Argument& argument, bool writable);
+  Tensor allocate_on_device(const Shape& shape, DType dtype);
+
+  std::string_view function_;
+  std::vector<nb::object> held_;
+  bool torch_ = false;
+  /// The first array on a CUDA device, its device, and the caller's current stream there.
+  nb::object cuda_array_;
+  Device device_;
+  uintptr_t cuda_stream_ = 0;
+};
+
+}  // namespace samebits::python

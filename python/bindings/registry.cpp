@@ -1,0 +1,208 @@
+#include "registry.hpp"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "arrays.hpp"
+
+namespace samebits::python {
+namespace {
+
+using nb::handle;
+
+template <class Item>
+const Item* find_named(const std::vector<Item>& items, std::string_view name) {
+  const auto found =
+      std::find_if(items.begin(), items.end(), [&](const Item& i) { return i.name == name; });
+  return found == items.end() ? nullptr : &*found;
+}
+
+template <class F>
+void for_each_entry(const Argument& dictionary, const F& f) {
+  if (dictionary.is_none()) return;
+  if (!nb::hasattr(dictionary.value(), "items")) dictionary.wrong_type("a dict");
+  for (const handle entry : dictionary.value().attr("items")()) {
+    const nb::object key = entry[0];
+    const nb::object value = entry[1];
+    if (!value.is_none()) f(dictionary.with(key).text(), value);
+  }
+}
+
+ops::Attribute read_attribute(Arrays& arrays, const Argument& value, ops::AttributeType type) {
+  switch (type) {
+    case ops::AttributeType::Bool:
+      return value.flag();
+    case ops::AttributeType::Int:
+      return value.integer();
+    case ops::AttributeType::Float:
+      return value.number();
+    case ops::AttributeType::String:
+      return value.text();
+    case ops::AttributeType::DType:
+      return arrays.dtype(value);
+    case ops::AttributeType::Ints: {
+      const Shape sizes = value.noise_shape(true).value_or(Shape{});
+      return std::vector<int64_t>(sizes.begin(), sizes.end());
+    }
+    case ops::AttributeType::NumberOrString:
+      if (PyBool_Check(value.value().ptr())) value.wrong_type("a number or a string");
+      if (PyUnicode_Check(value.value().ptr())) return value.text();
+      return value.number();
+  }
+  return {};
+}
+
+/// One call by name. Names that the schema lacks are passed on, for the registry to refuse.
+class NamedCall {
+ public:
+  NamedCall(const char* function, handle name, handle attributes)
+      : name_(Argument(function, "name", name).text()),
+        schema_(ops::schema(name_)),
+        arrays_(name_) {
+    for_each_entry(
+        arrays_.argument("attrs", attributes), [&](const std::string& key, handle value) {
+          const ops::AttributeSpec* spec = find_named(schema_.attributes, key);
+          attributes_[key] =
+              spec == nullptr ? ops::Attribute()
+                              : read_attribute(arrays_, arrays_.argument(key, value), spec->type);
+        });
+  }
+
+  nb::dict run(handle inputs) {
+    const auto tensors = read<ops::Tensors>(
+        inputs, [&](const Argument& item, const ops::Port& port) { return tensor(item, port); });
+    const ops::RunOptions options{.execution = arrays_.execution()};
+    ops::Tensors outputs;
+    {
+      const nb::gil_scoped_release released;
+      outputs = ops::run(name_, tensors, attributes_, options);
+    }
+    return write(outputs, [&](const Tensor& output) { return arrays_.result(output); });
+  }
+
+  /// `info_type` is the class TensorInfo(shape, dtype).
+  nb::dict infer(handle inputs, handle info_type) {
+    const auto infos = read<ops::TensorInfos>(inputs, [&](const Argument& item,
+                                                          const ops::Port& port) {
+      if (!nb::isinstance(item.value(), info_type))
+        return ops::TensorInfo::constant(tensor(item, port));
+      return ops::TensorInfo{arrays_.dtype(item.with(nb::object(item.value().attr("dtype")))),
+                             item.with(nb::object(item.value().attr("shape"))).noise_shape(true)};
+    });
+    return write(ops::infer(name_, infos, attributes_), [&](const ops::TensorInfo& info) {
+      const nb::object shape =
+          info.shape
+              ? nb::object(nb::tuple(nb::cast(std::vector(info.shape->begin(), info.shape->end()))))
+              : nb::none();
+      return info_type(shape, dtype_name(info.dtype));
+    });
+  }
+
+ private:
+  Tensor tensor(const Argument& item, const ops::Port& port) {
+    const auto dtype = attributes_.find("dtype");
+    const DType* result = dtype == attributes_.end() ? nullptr : std::get_if<DType>(&dtype->second);
+    const bool sizes_with_none =
+        port.form == ops::Form::Vector && port.arity == ops::Arity::Optional &&
+        (PyList_Check(item.value().ptr()) || PyTuple_Check(item.value().ptr()));
+    if (!sizes_with_none)
+      return arrays_.input(item, port, result != nullptr ? *result : DType::Float32);
+    const Shape sizes = item.noise_shape(true).value_or(Shape{});
+    return Tensor::of(std::vector(sizes.begin(), sizes.end()));
+  }
+
+  template <class Map, class Convert>
+  Map read(handle inputs, const Convert& convert) {
+    Map map;
+    for_each_entry(arrays_.argument("inputs", inputs), [&](const std::string& key, handle value) {
+      auto& list = map[key];
+      const ops::Port* port = find_named(schema_.inputs, key);
+      if (port == nullptr) return;
+      const Argument argument = arrays_.argument(key, value);
+      const nb::tuple items =
+          port->arity == ops::Arity::Dynamic ? argument.items("a list") : nb::make_tuple(value);
+      for (const handle item : items) list.push_back(convert(argument.with(item), *port));
+    });
+    return map;
+  }
+
+  template <class Map, class Convert>
+  nb::dict write(const Map& outputs, const Convert& convert) const {
+    nb::dict result;
+    for (const ops::Port& port : schema_.outputs) {
+      nb::list items;
+      for (const auto& output : outputs.at(port.name)) items.append(convert(output));
+      result[port.name.c_str()] = port.arity == ops::Arity::Dynamic ? nb::object(items) : items[0];
+    }
+    return result;
+  }
+
+  std::string name_;
+  const ops::Schema& schema_;
+  Arrays arrays_;
+  ops::Attributes attributes_;
+};
+
+nb::tuple dtype_names(const std::vector<DType>& dtypes) {
+  nb::list names;
+  for (const DType dtype : dtypes) names.append(dtype_name(dtype));
+  return nb::tuple(names);
+}
+
+nb::list describe(const std::vector<ops::Port>& ports) {
+  constexpr std::array kArities = {"required", "optional", "dynamic"};
+  nb::list result;
+  for (const ops::Port& port : ports) {
+    result.append(
+        nb::make_tuple(port.name, port.type, kArities[static_cast<size_t>(port.arity)], port.doc));
+  }
+  return result;
+}
+
+nb::object describe(const ops::Attribute& value) {
+  return std::visit(
+      []<class T>(const T& held) -> nb::object {
+        if constexpr (std::is_same_v<T, std::monostate>) {
+          return nb::none();
+        } else if constexpr (std::is_same_v<T, DType>) {
+          return nb::cast(dtype_name(held));
+        } else {
+          return nb::cast(held);
+        }
+      },
+      value);
+}
+
+/// The fields of samebits.ops.Schema.
+nb::tuple schema_fields(handle name) {
+  const ops::Schema& schema = ops::schema(Argument("schema", "name", name).text());
+  nb::dict types;
+  for (const ops::TypeVariable& type : schema.types)
+    types[type.name.c_str()] = dtype_names(type.dtypes);
+  nb::list attributes;
+  for (const ops::AttributeSpec& spec : schema.attributes) {
+    attributes.append(nb::make_tuple(spec.name, ops::type_name(spec.type), spec.required,
+                                     describe(spec.default_value), dtype_names(spec.dtypes),
+                                     spec.doc));
+  }
+  return nb::make_tuple(schema.name, schema.short_name, schema.doc, types, describe(schema.inputs),
+                        attributes, describe(schema.outputs));
+}
+
+}  // namespace
+
+void bind_registry(nb::module_& module) {
+  module.def("op_names", ops::names);
+  define(module, "op_schema", schema_fields);
+  define(
+      module, "op_run", +[](handle name, handle inputs, handle attributes) {
+        return NamedCall("run", name, attributes).run(inputs);
+      });
+  define(
+      module, "op_infer", +[](handle name, handle inputs, handle attributes, handle info_type) {
+        return NamedCall("infer", name, attributes).infer(inputs, info_type);
+      });
+}
+
+}  // namespace samebits::python

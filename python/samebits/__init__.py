@@ -1,0 +1,66 @@
+"""Tensor operators that give the same bits as the framework they come from.
+
+>>> import samebits as sb
+>>> noise = sb.normal((1, 16, 128, 128), seed=0, gpu="A100")  # torch.randn on an A100
+"""
+
+import importlib
+from types import ModuleType
+
+from . import ops
+from ._generator import Generator
+from ._operators import (
+    boosted_trees_bucketize,
+    bucketize,
+    dropout_backward,
+    sequence_mask,
+    tfjs_dropout,
+    unpack_mask,
+)
+from ._random import bernoulli, dropout, normal, randint, randperm, uniform
+from ._runtime import (
+    Gpu,
+    build_info,
+    cpu_target,
+    cpu_targets,
+    find_gpu,
+    gpus,
+    num_threads,
+    set_cpu_target,
+    set_num_threads,
+)
+
+__version__: str = build_info()["version"]
+
+__all__ = [
+    "Generator",
+    "Gpu",
+    "bernoulli",
+    "boosted_trees_bucketize",
+    "bucketize",
+    "build_info",
+    "cpu_target",
+    "cpu_targets",
+    "dropout",
+    "dropout_backward",
+    "find_gpu",
+    "gpus",
+    "normal",
+    "num_threads",
+    "ops",
+    "randint",
+    "randperm",
+    "sequence_mask",
+    "set_cpu_target",
+    "set_num_threads",
+    "tfjs_dropout",
+    "uniform",
+    "unpack_mask",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # PyTorch is optional, and slow to import.
+    if name == "torch":
+        return importlib.import_module("samebits.torch")
+    raise AttributeError(f"module 'samebits' has no attribute {name!r}")

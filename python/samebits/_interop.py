@@ -1,0 +1,161 @@
+"""What the extension calls for arrays and dtypes that are not plain NumPy ones.
+
+PyTorch and CuPy are never imported here: a caller who has their arrays has imported them.
+"""
+
+import contextlib
+import sys
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+_DLPACK_CPU = (1, 3)  # plain and pinned
+_DLPACK_CUDA = (2, 13)  # plain and managed
+_DLPACK_DEFAULT_STREAM = 1
+
+
+def numpy_dtype(name: str) -> np.dtype[Any]:
+    return np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
+
+
+def dtype_name(dtype: Any, label: str) -> tuple[str, bool]:
+    """The name of a dtype, and whether it is PyTorch's."""
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(dtype, torch.dtype):
+        return str(dtype).removeprefix("torch."), True
+    with contextlib.suppress(TypeError, ValueError):
+        if dtype is not None and np.dtype(dtype).isnative:
+            return np.dtype(dtype).name, False
+    raise TypeError(f"{label} must be a name, a NumPy dtype or a PyTorch dtype, got {dtype!r}")
+
+
+def _is_torch(value: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
+def import_array(
+    value: Any, label: str, writable: bool, stream: int | None
+) -> tuple[Any, str, int]:
+    """A NumPy array or a DLPack capsule; "torch", "literal" or "array"; and the CUDA stream.
+
+    `stream` is the one that an earlier array of the call chose.
+    """
+    if _is_torch(value):
+        return _import_torch(value, label, writable, stream)
+    if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
+        return _import_dlpack(value, label, writable, stream)
+    if isinstance(value, list | tuple | range | int | float) and not writable:
+        return _import_literal(value, label), "literal", 0
+    return _import_host(value, label, writable), "array", 0
+
+
+def _import_torch(
+    tensor: Any, label: str, writable: bool, stream: int | None
+) -> tuple[Any, str, int]:
+    torch = sys.modules["torch"]
+    if tensor.requires_grad:
+        raise ValueError(
+            f"{label} requires a gradient; use samebits.torch for autograd, or detach() it"
+        )
+    if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+        raise TypeError(f"{label} must be a plain tensor, got a {type(tensor).__name__}")
+    if tensor.layout is not torch.strided or tensor.is_nested or tensor.is_quantized:
+        raise TypeError(f"{label} must be a strided tensor, got a sparse, nested or quantized one")
+    if tensor.is_complex():
+        raise TypeError(f"{label} must hold real numbers, got {tensor.dtype}")
+    if tensor.is_neg():
+        if writable:
+            raise ValueError(f"{label} must not be a lazily negated view")
+        tensor = tensor.resolve_neg()
+    if tensor.is_cpu:
+        return torch.utils.dlpack.to_dlpack(tensor), "torch", 0
+    if not tensor.is_cuda or torch.version.hip:
+        raise ValueError(f"{label} must be on the CPU or a CUDA device, got {tensor.device}")
+    current = torch.cuda.current_stream(tensor.device).cuda_stream
+    if stream in (None, current):
+        return torch.utils.dlpack.to_dlpack(tensor), "torch", current
+    with torch.cuda.device(tensor.device):
+        return tensor.__dlpack__(stream=stream or _DLPACK_DEFAULT_STREAM), "torch", stream or 0
+
+
+def _import_dlpack(
+    array: Any, label: str, writable: bool, stream: int | None
+) -> tuple[Any, str, int]:
+    kind, index = array.__dlpack_device__()
+    if kind in _DLPACK_CPU:
+        try:
+            return np.from_dlpack(array), "array", 0
+        except (BufferError, RuntimeError):
+            # NumPy's DLPack has no bfloat16. Without its flags, we cannot know that we may write.
+            if writable:
+                return _import_host(array, label, writable), "array", 0
+            return array.__dlpack__(), "array", 0
+    if kind not in _DLPACK_CUDA:
+        raise ValueError(f"{label} must be on the CPU or a CUDA device, got DLPack device {kind}")
+    if stream is None:
+        cupy = sys.modules.get("cupy")
+        is_cupy = cupy is not None and isinstance(array, cupy.ndarray)
+        stream = cupy.cuda.get_current_stream(index).ptr if cupy and is_cupy else 0
+    return array.__dlpack__(stream=stream or _DLPACK_DEFAULT_STREAM), "array", stream
+
+
+def _import_literal(value: Any, label: str) -> Any:
+    try:
+        array = np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"{label} must be a rectangular list of numbers: {error}") from None
+    if array.dtype == object and all(isinstance(item, int | float) for item in array.flat):
+        raise ValueError(f"{label} must hold integers from -2**63 to 2**64 - 1, or floats")
+    return _import_host(array, label, writable=False)
+
+
+def _import_host(value: Any, label: str, writable: bool) -> Any:
+    if isinstance(value, np.ma.MaskedArray):
+        raise TypeError(f"{label} must not be a masked array; pass its filled() values")
+    if not isinstance(value, np.ndarray | np.generic):
+        try:
+            value = memoryview(value)
+        except (TypeError, ValueError, BufferError):
+            # NumPy could make a copy of anything else, and a copy is no use as `out`.
+            if writable or not hasattr(value, "__array__"):
+                kind = "a writable array" if writable else "an array or a list"
+                raise TypeError(f"{label} must be {kind}, got {type(value).__name__}") from None
+    array = np.asarray(value)
+    if not array.dtype.isnative and not writable:
+        array = array.astype(array.dtype.newbyteorder("="))
+    real = array.dtype.kind in "biuf" and array.itemsize <= 8
+    if not (real or array.dtype == ml_dtypes.bfloat16) or not array.dtype.isnative:
+        raise TypeError(f"{label} must hold real numbers in native byte order, got {array.dtype}")
+    return array
+
+
+def empty_beside(array: Any, shape: tuple[int, ...], dtype: str) -> Any:
+    """A new array of the same framework, on the same CUDA device."""
+    if _is_torch(array):
+        torch = sys.modules["torch"]
+        try:
+            return torch.empty(shape, dtype=getattr(torch, dtype), device=array.device)
+        except torch.cuda.OutOfMemoryError as error:
+            raise MemoryError(str(error)) from None
+    cupy = sys.modules.get("cupy")
+    if cupy is not None and isinstance(array, cupy.ndarray):
+        with array.device:
+            return cupy.empty(shape, numpy_dtype(dtype))
+    if not hasattr(array, "__array_namespace__"):
+        raise TypeError(f"cannot allocate a result beside a {type(array).__name__}; pass out")
+    namespace = array.__array_namespace__()
+    return namespace.empty(shape, dtype=getattr(namespace, dtype), device=array.device)
+
+
+def to_torch(array: Any) -> Any:
+    torch = sys.modules["torch"]
+    if array.dtype == ml_dtypes.bfloat16:
+        return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
+    return torch.from_numpy(array)
+
+
+def mark_written(out: Any) -> None:
+    if _is_torch(out) and not out.is_inference():
+        sys.modules["torch"].autograd.graph.increment_version(out)

@@ -1,0 +1,90 @@
+"""The operators that do not use PyTorch's random stream."""
+
+from collections.abc import Iterable
+
+from . import _core
+from ._types import Array, ArrayLike, DTypeLike, NoiseShape, Shape
+
+
+def dropout_backward(
+    dy: ArrayLike,
+    mask: ArrayLike,
+    p: float,
+    *,
+    noise_shape: NoiseShape | None = None,
+    out: Array | None = None,
+) -> Array:
+    """The gradient of `dropout`, from its packed mask and the same `p`. `out` may be `dy`."""
+    return _core.dropout_backward(dy, mask, p, noise_shape, out)
+
+
+def unpack_mask(mask: ArrayLike, shape: Shape) -> Array:
+    """A packed mask as a bool array, true where kept. `shape` is that of the draws."""
+    return _core.unpack_mask(mask, shape)
+
+
+def tfjs_dropout(
+    x: ArrayLike,
+    rate: float,
+    noise_shape: NoiseShape | None = None,
+    seed: float | str | None = None,
+    *,
+    out: Array | None = None,
+) -> Array:
+    """`tf.dropout` of TensorFlow.js.
+
+    Args:
+        x: float32. Lists and other floats are rounded to it.
+        rate: The probability of dropping, in [0, 1).
+        noise_shape: The shape of the draws, with None for null. It and x broadcast both ways.
+        seed: A number or a string. Without one, the result is not reproducible.
+        out: Written in place and returned. It may be x.
+    """
+    return _core.tfjs_dropout(x, rate, noise_shape, seed, out)
+
+
+def boosted_trees_bucketize(
+    values: Iterable[ArrayLike], boundaries: Iterable[ArrayLike], *, out: list[Array] | None = None
+) -> list[Array]:
+    """TensorFlow's `BoostedTreesBucketize`. Returns an int32 vector for each feature.
+
+    n boundaries make n buckets, NaN gets bucket 0, and subnormals count as zero.
+
+    Args:
+        values: A vector for each feature, such as `list(X.T)`, or a pandas frame.
+        boundaries: An ascending vector for each feature. Both are rounded to float32.
+        out: An int32 vector for each feature, written in place and returned.
+    """
+    if hasattr(values, "columns") and hasattr(values, "items"):
+        values = [column for _, column in values.items()]
+    return _core.boosted_trees_bucketize(values, boundaries, out)
+
+
+def bucketize(
+    x: ArrayLike,
+    boundaries: ArrayLike,
+    *,
+    right: bool = False,
+    dtype: DTypeLike = "int64",
+    out: Array | None = None,
+) -> Array:
+    """`torch.bucketize`, for float32: how many of the ascending boundaries are below each value.
+
+    With `right`, equal ones count too. NaN is above them all. `dtype` is int64 or int32.
+    """
+    return _core.bucketize(x, boundaries, right, dtype, out)
+
+
+def sequence_mask(
+    lengths: ArrayLike,
+    maxlen: int | None = None,
+    dtype: DTypeLike = "int64",
+    *,
+    out: Array | None = None,
+) -> Array:
+    """Paddle's `sequence_mask`: `y[..., j] = j < lengths[...]`, for j below `maxlen`.
+
+    Lengths are int32, int64, float32 or float64. A `maxlen` of None, or a negative one, is the
+    largest length, truncated.
+    """
+    return _core.sequence_mask(lengths, maxlen, dtype, out)

@@ -1,0 +1,72 @@
+"""Settings and facts of the process. None of them changes a result."""
+
+from typing import NamedTuple, TypedDict
+
+from . import _core
+
+
+class Gpu(NamedTuple):
+    """A GPU's name, and the geometry that decides its numbers."""
+
+    name: str
+    sms: int
+    threads_per_sm: int
+
+
+class BuildInfo(TypedDict):
+    version: str
+    compiler: str
+    highway: str
+    openmp: bool
+    cuda: bool
+    cpu_target: str
+    threads: int
+
+
+def gpus() -> list[Gpu]:
+    """The GPUs that are known by name."""
+    return [Gpu(*fields) for fields in _core.gpus()]
+
+
+def find_gpu(name: str) -> Gpu:
+    """The GPU that a `gpu` argument means. Its name is empty for "SMSxTHREADS"."""
+    return Gpu(*_core.find_gpu(name))
+
+
+def set_num_threads(n: int) -> None:
+    """Sets the most threads that a call uses. 0 restores OpenMP's default."""
+    _core.set_num_threads(n)
+
+
+def num_threads() -> int:
+    """The most threads that a call uses. It is 1 without OpenMP, and in a forked child."""
+    return _core.num_threads()
+
+
+def cpu_targets() -> list[str]:
+    """The instruction sets that this build and this CPU share, best first."""
+    return _core.cpu_targets()
+
+
+def set_cpu_target(name: str) -> None:
+    """Forces one of `cpu_targets()`. "auto" restores the best."""
+    _core.set_cpu_target(name)
+
+
+def cpu_target() -> str:
+    """The instruction set of the kernels in use."""
+    return _core.cpu_target()
+
+
+def build_info() -> BuildInfo:
+    """How the library was built, and how it runs now. "cuda" is true with or without a GPU."""
+    version, compiler, highway, openmp, cuda = _core.build_info()
+    return BuildInfo(
+        version=version,
+        compiler=compiler,
+        highway=highway,
+        openmp=openmp,
+        cuda=cuda,
+        cpu_target=cpu_target(),
+        threads=num_threads(),
+    )

@@ -1,0 +1,92 @@
+"""The operator registry: schemas, shape inference, and running by name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from . import _core
+from ._types import DTypeLike
+
+__all__ = ["Attribute", "Port", "Schema", "TensorInfo", "infer", "names", "run", "schema"]
+
+
+@dataclass(frozen=True)
+class Port:
+    """An input or an output. `type` names a type variable, or a dtype attribute."""
+
+    name: str
+    type: str
+    arity: Literal["required", "optional", "dynamic"]
+    doc: str
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """An attribute. `dtypes` lists what one of type "dtype" may be."""
+
+    name: str
+    type: str
+    required: bool
+    default: Any
+    dtypes: tuple[str, ...]
+    doc: str
+
+
+@dataclass(frozen=True)
+class Schema:
+    """An operator's description. `types` gives the dtypes of each type variable."""
+
+    name: str
+    short_name: str
+    doc: str
+    types: Mapping[str, tuple[str, ...]]
+    inputs: tuple[Port, ...]
+    attributes: tuple[Attribute, ...]
+    outputs: tuple[Port, ...]
+
+
+class TensorInfo(NamedTuple):
+    """A tensor without data. A size of -1 is unknown, and with a shape of None so is the rank."""
+
+    shape: tuple[int, ...] | None
+    dtype: DTypeLike
+
+
+def names() -> list[str]:
+    """The registered operators. The functions here also take their short names."""
+    return _core.op_names()
+
+
+def schema(name: str) -> Schema:
+    """The description of an operator."""
+    full_name, short_name, doc, types, inputs, attributes, outputs = _core.op_schema(name)
+    return Schema(
+        full_name,
+        short_name,
+        doc,
+        types,
+        tuple(Port(*fields) for fields in inputs),
+        tuple(Attribute(*fields) for fields in attributes),
+        tuple(Port(*fields) for fields in outputs),
+    )
+
+
+def infer(
+    name: str, inputs: Mapping[str, Any], attrs: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """A `TensorInfo` for each output, without computing it.
+
+    Each input is a `TensorInfo`, or a constant: an array, a list or a number. Dynamic inputs and
+    outputs are lists.
+    """
+    return _core.op_infer(name, inputs, attrs, TensorInfo)
+
+
+def run(
+    name: str, inputs: Mapping[str, Any], attrs: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """Runs an operator, and returns its outputs by name. Dynamic inputs and outputs are lists.
+
+    Here alone, `gpu` defaults to "H20" for StatelessNormal and DropOutV3.
+    """
+    return _core.op_run(name, inputs, attrs)
