@@ -1,0 +1,18 @@
+# What reads untrusted text and bytes is a library, so that the fuzzer can have it too.
+add_library(samebits_formats STATIC formats.cpp literal.cpp npy.cpp safetensors.cpp)
+samebits_compile_options(samebits_formats)
+target_include_directories(samebits_formats PUBLIC . ../src)
+target_link_libraries(samebits_formats PUBLIC samebits::static PRIVATE nlohmann_json::nlohmann_json)
+if(NOT SAMEBITS_CLI)
+  return()
+endif()
+
+add_executable(samebits_cli
+  compare.cpp input.cpp listings.cpp main.cpp operator_command.cpp output.cpp summary.cpp)
+samebits_compile_options(samebits_cli)
+target_link_libraries(samebits_cli PRIVATE samebits_formats CLI11::CLI11)
+set_target_properties(samebits_cli PROPERTIES OUTPUT_NAME samebits)
+
+if(SKBUILD_SCRIPTS_DIR)
+  install(TARGETS samebits_cli RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
+endif()

@@ -1,0 +1,136 @@
+// Builds the options from the registry, and turns any failure into one line and exit status 2.
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <iostream>
+
+#include "commands.hpp"
+#include "formats.hpp"
+#include "samebits/runtime.hpp"
+
+namespace samebits::cli {
+namespace {
+
+constexpr int kDifferent = 1;
+constexpr int kFailed = 2;
+
+/// The schema's own spelling works too, as does --dtype for any attribute that is one.
+std::string spellings(const std::string& name, bool is_dtype = false) {
+  std::string names = option_name(name);
+  if (names != "--" + name) names += ",--" + name;
+  return is_dtype && name != "dtype" ? names + ",--dtype" : names;
+}
+
+class Program {
+ public:
+  Program() {
+    app_.require_subcommand(0, 1);
+    app_.set_version_flag("--version", build_info().version);
+    app_.footer(
+        "A tensor is a .npy or .safetensors file (FILE:NAME picks one of several), or a literal "
+        "such as "
+        "3,1,2 or \"[[1, 2], [3, 4]]\".");
+    for (const std::string& name : ops::names()) add_operator(ops::schema(name));
+
+    CLI::App* comparison =
+        app_.add_subcommand("compare", "Compare two files bit for bit; exit 1 if they differ.");
+    comparison->add_option("first", first_, "A file, or FILE:NAME.")->required();
+    comparison->add_option("second", second_, "Another.")->required();
+    comparison->callback([this] { status_ = compare(first_, second_) ? 0 : kDifferent; });
+    CLI::App* operators = app_.add_subcommand("ops", "List the operators.");
+    operators->add_flag("--markdown", markdown_, "Print the whole reference.");
+    operators->callback([this] { markdown_ ? print_reference() : list_operators(); });
+    app_.add_subcommand("gpus", "List the GPUs that are known by name.")->callback(list_gpus);
+    app_.add_subcommand("info", "Show how this program was built, and how it runs.")
+        ->callback(print_info);
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& help) {
+      return app_.exit(help);
+    } catch (const CLI::ExtrasError&) {
+      if (!app_.get_subcommands().empty()) throw;
+      fail_value("there is no subcommand ", cli::quoted(argv[1]), "; see samebits --help");
+    }
+    if (app_.get_subcommands().empty()) fail_value("a subcommand is needed; see samebits --help");
+    if (!std::cout.flush()) fail_value("cannot write to standard output");
+    return status_;
+  }
+
+ private:
+  CLI::Option* add_value(CLI::App* command, const std::string& names, const std::string& name,
+                         const std::string& doc, bool many = false) {
+    const auto keep = [this, name](const CLI::results_t& values) {
+      options_.values[name] = values;
+      return true;
+    };
+    CLI::Option* option = command->add_option(names, keep, doc);
+    return many ? option->expected(1, -1)->allow_extra_args() : option;
+  }
+
+  void add_operator(const ops::Schema& schema) {
+    CLI::App* command = app_.add_subcommand(schema.short_name, schema.doc)->alias(schema.name);
+    for (const ops::Port& port : schema.inputs) {
+      const bool dynamic = port.arity == ops::Arity::Dynamic;
+      add_value(command, spellings(port.name), port.name, port.doc, dynamic)
+          ->type_name("TENSOR")
+          ->required(port.arity != ops::Arity::Optional && !port.fallback.defined());
+    }
+    for (const ops::AttributeSpec& spec : schema.attributes) add_attribute(command, spec);
+    if (schema.has_regions) {
+      command->add_option("--region", options_.region, "Only this part, such as 2:4,:,100:")
+          ->type_name("SLICES");
+    }
+    command
+        ->add_option("-o,--output", options_.output,
+                     "A .npy or .safetensors file. Without it, print a summary.")
+        ->type_name("FILE");
+    command->add_option_function<int>("--threads", set_num_threads, "The most threads to use.");
+    command->add_option_function<std::string>("--cpu-target", set_cpu_target,
+                                              "Force an instruction set; see info.");
+    command->callback([this, &schema] { run_operator(schema, options_); });
+  }
+
+  void add_attribute(CLI::App* command, const ops::AttributeSpec& spec) {
+    const std::string names = spellings(spec.name, spec.type == ops::AttributeType::DType);
+    if (spec.type == ops::AttributeType::Bool) {
+      const auto keep = [this, &spec](int64_t count) {
+        options_.values[spec.name] = {count > 0 ? "true" : "false"};
+      };
+      command->add_flag_function(names, keep, spec.doc);
+      return;
+    }
+    // The command line assumes no GPU, whatever the schema's default.
+    const std::string fallback = spec.name == "gpu" ? "" : default_text(spec);
+    add_value(command, names, spec.name,
+              concat(spec.doc,
+                     spec.dtypes.empty() ? "" : concat(" One of ", alternatives(spec.dtypes), "."),
+                     fallback.empty() ? "" : concat(" Default: ", fallback, ".")))
+        ->type_name(concat("<", ops::type_name(spec.type), ">"))
+        ->required(spec.required && !spec.counts_dynamic);
+  }
+
+  CLI::App app_{"Tensor operators that give the same bits as the framework they come from.",
+                "samebits"};
+  OperatorOptions options_;
+  std::string first_;
+  std::string second_;
+  bool markdown_ = false;
+  int status_ = 0;
+};
+
+}  // namespace
+}  // namespace samebits::cli
+
+int main(int argc, char** argv) {
+  try {
+    return samebits::cli::Program().run(argc, argv);
+  } catch (const std::exception& error) {
+    std::string message = error.what();
+    std::replace(message.begin(), message.end(), '\n', ' ');
+    std::cerr << "samebits: " << message << '\n';
+    return samebits::cli::kFailed;
+  }
+}

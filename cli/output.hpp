@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "formats.hpp"
+
+namespace samebits::cli {
+
+/// The header that the path's extension calls for. Throws if that format cannot hold the tensors.
+std::string header_for(const std::string& path, std::span<const TensorHeader> tensors);
+
+/// A file that appears whole or not at all. Until commit() it has a temporary name, which an error
+/// or a signal removes. One may exist at a time.
+class OutputFile {
+ public:
+  OutputFile(const std::string& path, int64_t bytes);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  void write(const void* data, int64_t bytes);
+  void commit();
+
+ private:
+  [[noreturn]] void fail(std::string_view reason) const;
+  void show_progress();
+
+  std::string path_;
+  /// Where a link leads.
+  std::string target_;
+  int file_ = -1;
+  int64_t total_;
+  int64_t written_ = 0;
+  bool shows_bar_ = false;
+  std::chrono::steady_clock::time_point next_update_;
+};
+
+}  // namespace samebits::cli

@@ -1,0 +1,105 @@
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "core/portable.hpp"
+#include "core/shapes.hpp"
+#include "formats.hpp"
+
+namespace samebits::cli {
+namespace {
+
+using nlohmann::json;
+
+/// In the order of DType.
+constexpr std::array<std::string_view, kDTypeCount> kTypeNames = {
+    "BOOL", "U8", "I8", "I16", "I32", "I64", "F16", "BF16", "F32", "F64", "U16", "U32", "U64"};
+constexpr size_t kLengthBytes = 8;
+
+json parse_header(std::string_view text) {
+  // Without a bound, brackets alone would take memory many times the header's size.
+  constexpr int kDeepest = 8;
+  const auto shallow = [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
+    if (depth > kDeepest) fail_value("the safetensors header is nested too deeply");
+    return true;
+  };
+  json header = json::parse(text, shallow, false);
+  if (!header.is_object()) fail_value("the safetensors header is not valid JSON");
+  return header;
+}
+
+std::vector<int64_t> sizes_at(const json& entry, const char* key) {
+  if (!entry.contains(key) || !entry[key].is_array()) fail_value("its ", key, " is missing");
+  std::vector<int64_t> sizes;
+  for (const json& size : entry[key]) {
+    if (!size.is_number_unsigned() || size.get<uint64_t>() > INT64_MAX) {
+      fail_value("its ", key, " must be of integers from 0");
+    }
+    sizes.push_back(size.get<int64_t>());
+  }
+  return sizes;
+}
+
+Tensor read_entry(const json& entry, std::string_view data) {
+  if (!entry.contains("dtype") || !entry["dtype"].is_string()) fail_value("its dtype is missing");
+  const auto type = entry["dtype"].get<std::string>();
+  const auto* found = std::find(kTypeNames.begin(), kTypeNames.end(), type);
+  if (found == kTypeNames.end()) fail_value("the dtype ", cli::quoted(type), " is not supported");
+  const auto dtype = static_cast<DType>(found - kTypeNames.begin());
+  const Shape shape = sizes_at(entry, "shape");
+  const int64_t bytes = detail::checked_bytes(shape, dtype);
+  const std::vector<int64_t> range = sizes_at(entry, "data_offsets");
+  if (range.size() != 2 || range[1] - range[0] != bytes) {
+    fail_value("its data_offsets do not span the ", bytes, " bytes of shape ", shape);
+  }
+  if (range[1] > std::ssize(data)) {
+    fail_value("the file is truncated: the data should reach ", range[1], " bytes, and has ",
+               data.size());
+  }
+  return Tensor::view(data.data() + range[0], dtype, shape);
+}
+
+}  // namespace
+
+std::vector<NamedTensor> read_safetensors(std::string_view bytes, const std::string* only) {
+  const auto length = detail::load<uint64_t>(bytes.data());
+  bytes.remove_prefix(kLengthBytes);
+  if (length > bytes.size()) {
+    fail_value("the file is truncated: the header needs ", length, " bytes, and ", bytes.size(),
+               " remain");
+  }
+  if (length > kMaxSafetensorsHeader) {
+    fail_value("the header has ", length, " bytes, above the limit of ", kMaxSafetensorsHeader);
+  }
+  const json header = parse_header(bytes.substr(0, length));
+  std::vector<NamedTensor> tensors;
+  for (auto entry = header.begin(); entry != header.end(); ++entry) {
+    const std::string& name = entry.key();
+    if (name == "__metadata__" || (only != nullptr && name != *only)) continue;
+    try {
+      tensors.push_back({name, read_entry(*entry, bytes.substr(length))});
+    } catch (const Error& error) {
+      fail_value("tensor ", cli::quoted(name), ": ", error.what());
+    }
+  }
+  if (only != nullptr && tensors.empty()) fail_value("there is no tensor ", cli::quoted(*only));
+  return tensors;
+}
+
+std::string safetensors_header(std::span<const TensorHeader> tensors) {
+  json header = json::object();
+  int64_t offset = 0;
+  for (const auto& [name, dtype, shape] : tensors) {
+    const int64_t end = offset + detail::checked_bytes(shape, dtype);
+    header[name] = {{"dtype", kTypeNames[static_cast<size_t>(dtype)]},
+                    {"shape", std::vector(shape.begin(), shape.end())},
+                    {"data_offsets", {offset, end}}};
+    offset = end;
+  }
+  std::string text = header.dump();
+  text.resize(detail::round_up(std::ssize(text), kLengthBytes), ' ');
+  std::string length(kLengthBytes, '\0');
+  detail::store<uint64_t>(length.data(), text.size());
+  return length + text;
+}
+
+}  // namespace samebits::cli
