@@ -53,18 +53,15 @@ std::pair<std::shared_ptr<void>, size_t> map_file(const std::string& path) {
 }  // namespace
 
 bool names_a_file(const std::string& argument) {
-  for (const LiteralKind kind : {LiteralKind::Numbers, LiteralKind::Sizes}) {
-    try {
-      parse_literal(argument, kind);
-      return false;
-    } catch (const Error&) {
-      continue;
-    }
-  }
+  if (is_literal(argument)) return false;
   const size_t dot = argument.rfind('.');
-  const bool has_extension =
-      dot != std::string::npos && std::isalpha(static_cast<unsigned char>(argument[dot + 1])) != 0;
-  return has_extension || argument.find('/') != std::string::npos || exists(locate(argument).path);
+  const auto letter_at = [&](size_t i) {
+    return std::isalpha(static_cast<unsigned char>(argument[i])) != 0;
+  };
+  const bool has_extension = dot != std::string::npos && letter_at(dot + 1);
+  const bool is_word = letter_at(0) && argument.find_first_of(", ") == std::string::npos;
+  return has_extension || is_word || argument.find('/') != std::string::npos ||
+         exists(locate(argument).path);
 }
 
 std::vector<NamedTensor> load_tensors(const std::string& argument) {

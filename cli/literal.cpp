@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <cstdlib>
 #include <optional>
 #include <vector>
@@ -30,6 +31,9 @@ Number parse_number(std::string_view token, LiteralKind kind) {
   const double real = std::strtod(text.c_str(), &end);
   if (text.empty() || end != text.c_str() + text.size())
     fail_value(cli::quoted(token), " is not a number");
+  if (std::isinf(real) && text.find("inf") == std::string::npos)
+    fail_value(cli::quoted(token), " does not fit in float64");
+  if (kind == LiteralKind::Reals) return {real, {}};
 
   std::string_view digits = text;
   const bool negative = digits.starts_with('-');
@@ -149,6 +153,18 @@ int64_t parse_bound(std::string_view text, int64_t otherwise) {
 }  // namespace
 
 Tensor parse_literal(std::string_view text, LiteralKind kind) { return Parser(text, kind).parse(); }
+
+bool is_literal(std::string_view text) {
+  for (const LiteralKind kind : {LiteralKind::Reals, LiteralKind::Sizes}) {
+    try {
+      parse_literal(text, kind);
+      return true;
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return false;
+}
 
 Region parse_region(std::string_view text) {
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);

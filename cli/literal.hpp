@@ -6,12 +6,18 @@
 
 namespace samebits::cli {
 
-/// "0x4" is 4 as a number, and [0, 4] as sizes. Among sizes, "none" and "null" are -1.
-enum class LiteralKind { Numbers, Sizes };
+enum class LiteralKind {
+  Numbers,
+  Reals,  ///< Always float64, so that "-0" and an integer of any size keep their values.
+  Sizes,  ///< "0x4" is [0, 4], not 4. "none" and "null" are -1.
+};
 
 /// Numbers between commas or spaces, in any nesting of brackets, as int64, uint64 or float64. A
 /// lone number has rank 0.
 Tensor parse_literal(std::string_view text, LiteralKind kind);
+
+/// Whether it is a literal of any kind.
+bool is_literal(std::string_view text);
 
 /// For example "2:4,:,100:".
 Region parse_region(std::string_view text);

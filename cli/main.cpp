@@ -3,9 +3,11 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <iostream>
+#include <set>
 
 #include "commands.hpp"
 #include "formats.hpp"
+#include "literal.hpp"
 #include "samebits/runtime.hpp"
 
 namespace samebits::cli {
@@ -21,21 +23,30 @@ std::string spellings(const std::string& name, bool is_dtype = false) {
   return is_dtype && name != "dtype" ? names + ",--dtype" : names;
 }
 
+std::string input_doc(const ops::Port& port) {
+  if (!port.fallback.defined()) return port.doc;
+  const Tensor fallback = port.fallback.to(DType::Float64);
+  std::string text;
+  for (const double value : fallback.values<double>())
+    text += concat(text.empty() ? "" : ",", value);
+  return concat(port.doc, " Default: ", text, ".");
+}
+
 class Program {
  public:
   Program() {
     app_.require_subcommand(0, 1);
+    app_.option_defaults()->take_last();
     app_.set_version_flag("--version", build_info().version);
     app_.footer(
         "A tensor is a .npy or .safetensors file (FILE:NAME picks one of several), or a literal "
-        "such as "
-        "3,1,2 or \"[[1, 2], [3, 4]]\".");
+        "such as 3,1,2 or \"[[1, 2], [3, 4]]\".");
     for (const std::string& name : ops::names()) add_operator(ops::schema(name));
 
     CLI::App* comparison =
         app_.add_subcommand("compare", "Compare two files bit for bit; exit 1 if they differ.");
-    comparison->add_option("first", first_, "A file, or FILE:NAME.")->required();
-    comparison->add_option("second", second_, "Another.")->required();
+    comparison->add_option("FIRST", first_, "A file, or FILE:NAME.")->required();
+    comparison->add_option("SECOND", second_, "Another.")->required();
     comparison->callback([this] { status_ = compare(first_, second_) ? 0 : kDifferent; });
     CLI::App* operators = app_.add_subcommand("ops", "List the operators.");
     operators->add_flag("--markdown", markdown_, "Print the whole reference.");
@@ -47,12 +58,17 @@ class Program {
 
   int run(int argc, char** argv) {
     try {
-      app_.parse(argc, argv);
+      app_.parse(arguments(argc, argv));
     } catch (const CLI::Success& help) {
       return app_.exit(help);
     } catch (const CLI::ExtrasError&) {
-      if (!app_.get_subcommands().empty()) throw;
-      fail_value("there is no subcommand ", cli::quoted(argv[1]), "; see samebits --help");
+      const std::vector<std::string> extras = app_.remaining(true);
+      if (extras.empty()) throw;
+      if (app_.get_subcommands().empty())
+        fail_value("there is no subcommand ", cli::quoted(extras[0]), "; see samebits --help");
+      fail_value("unexpected ", cli::quoted(extras[0]),
+                 extras[0].starts_with('-') ? "" : " (a value with spaces needs quotes)",
+                 "; see samebits ", app_.get_subcommands()[0]->get_name(), " --help");
     }
     if (app_.get_subcommands().empty()) fail_value("a subcommand is needed; see samebits --help");
     if (!std::cout.flush()) fail_value("cannot write to standard output");
@@ -60,6 +76,28 @@ class Program {
   }
 
  private:
+  /// In reverse, as CLI11 wants them. Among an option's many values it would split "[1, 2]" in two,
+  /// and take "-.5" for an option. A leading space stops both.
+  std::vector<std::string> arguments(int argc, char** argv) const {
+    std::vector<std::string> result;
+    bool among_many = false;
+    for (int i = 1; i < argc; ++i) {
+      std::string argument = argv[i];
+      const size_t equals = argument.find('=');
+      if (many_valued_.contains(argument.substr(0, equals))) {
+        among_many = true;
+        if (equals != std::string::npos && is_literal(argument.substr(equals + 1)))
+          argument.insert(equals + 1, " ");
+      } else if (among_many && is_literal(argument)) {
+        argument.insert(0, " ");
+      } else if (argument.starts_with('-')) {
+        among_many = false;
+      }
+      result.push_back(argument);
+    }
+    return {result.rbegin(), result.rend()};
+  }
+
   CLI::Option* add_value(CLI::App* command, const std::string& names, const std::string& name,
                          const std::string& doc, bool many = false) {
     const auto keep = [this, name](const CLI::results_t& values) {
@@ -67,14 +105,16 @@ class Program {
       return true;
     };
     CLI::Option* option = command->add_option(names, keep, doc);
-    return many ? option->expected(1, -1)->allow_extra_args() : option;
+    if (!many) return option;
+    for (const std::string& spelling : option->get_lnames()) many_valued_.insert("--" + spelling);
+    return option->take_all()->expected(1, -1)->allow_extra_args();
   }
 
   void add_operator(const ops::Schema& schema) {
     CLI::App* command = app_.add_subcommand(schema.short_name, schema.doc)->alias(schema.name);
     for (const ops::Port& port : schema.inputs) {
       const bool dynamic = port.arity == ops::Arity::Dynamic;
-      add_value(command, spellings(port.name), port.name, port.doc, dynamic)
+      add_value(command, spellings(port.name), port.name, input_doc(port), dynamic)
           ->type_name("TENSOR")
           ->required(port.arity != ops::Arity::Optional && !port.fallback.defined());
     }
@@ -114,6 +154,7 @@ class Program {
 
   CLI::App app_{"Tensor operators that give the same bits as the framework they come from.",
                 "samebits"};
+  std::set<std::string> many_valued_;
   OperatorOptions options_;
   std::string first_;
   std::string second_;

@@ -25,9 +25,12 @@ auto for_option(std::string_view name, const F& read) {
   }
 }
 
-Tensor one_number(const std::string& text) {
-  Tensor number =
-      names_a_file(text) ? load_tensor(text) : parse_literal(text, LiteralKind::Numbers);
+Tensor file_or_literal(const std::string& text, LiteralKind kind) {
+  return names_a_file(text) ? load_tensor(text) : parse_literal(text, kind);
+}
+
+Tensor one_number(const std::string& text, LiteralKind kind) {
+  Tensor number = file_or_literal(text, kind);
   if (number.size() != 1) fail_value("expected one number, got ", cli::quoted(text));
   return number;
 }
@@ -35,8 +38,8 @@ Tensor one_number(const std::string& text) {
 std::vector<int64_t> integers(const Tensor& numbers, const std::string& text) {
   if (is_floating(numbers.dtype()) || numbers.rank() > 1)
     fail_value("expected integers, got ", cli::quoted(text));
-  const Tensor wide =
-      ops::from_literal({.name = "each", .type = "", .doc = "", .literal = DType::Int64}, numbers);
+  const Tensor wide = ops::from_literal(
+      {.name = "a value", .type = "", .doc = "", .literal = DType::Int64}, numbers);
   return {wide.values<int64_t>().begin(), wide.values<int64_t>().end()};
 }
 
@@ -62,14 +65,13 @@ ops::Attribute read_attribute(const ops::AttributeSpec& spec, const std::string&
     case ops::AttributeType::Bool:
       return text == "true";
     case ops::AttributeType::Int:
-      return integers(one_number(text), text)[0];
+      return integers(one_number(text, LiteralKind::Numbers), text)[0];
     case ops::AttributeType::Float:
-      return real(one_number(text));
+      return real(one_number(text, LiteralKind::Reals));
     case ops::AttributeType::DType:
       return parse_dtype(text);
     case ops::AttributeType::Ints:
-      return integers(
-          names_a_file(text) ? load_tensor(text) : parse_literal(text, LiteralKind::Sizes), text);
+      return integers(file_or_literal(text, LiteralKind::Sizes), text);
     case ops::AttributeType::NumberOrString:
       return number_or_string(text);
     default:
@@ -92,10 +94,15 @@ Tensor read_file(const ops::Schema& schema, const ops::Port& port, const std::st
   return array;
 }
 
-Tensor read_literal(const ops::Port& port, const std::string& text, DType result) {
+LiteralKind literal_kind(const ops::Port& port) {
+  if (port.literal && is_floating(*port.literal)) return LiteralKind::Reals;
   const bool sizes =
       port.form == ops::Form::Vector && port.literal == DType::Int64 && !port.unsigned_bits;
-  const Tensor numbers = parse_literal(text, sizes ? LiteralKind::Sizes : LiteralKind::Numbers);
+  return sizes ? LiteralKind::Sizes : LiteralKind::Numbers;
+}
+
+Tensor read_literal(const ops::Port& port, const std::string& text, DType result) {
+  const Tensor numbers = parse_literal(text, literal_kind(port));
   Tensor value = ops::from_literal(port, numbers, result);
   if (numbers.rank() > 0 || port.form != ops::Form::Vector) return value;
   if (!port.fallback.defined() || value.dtype() != DType::Int64) return detail::expand(value, {1});

@@ -28,7 +28,9 @@ std::string temporary_name;
 std::atomic<const char*> temporary{nullptr};
 
 void remove_temporary() {
-  if (const char* name = temporary.exchange(nullptr)) unlink(name);
+  // Cleared only afterwards: a second signal, on another thread, may end the process in between.
+  if (const char* name = temporary) unlink(name);
+  temporary = nullptr;
 }
 
 extern "C" void on_signal(int number) {
@@ -60,7 +62,7 @@ std::string header_for(const std::string& path, std::span<const TensorHeader> te
                  [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
   if (lower.ends_with(".safetensors")) return safetensors_header(tensors);
   if (!lower.ends_with(".npy"))
-    fail_value("the output must end in .npy or .safetensors, got ", path);
+    fail_value("the output must end in .npy or .safetensors, got '", path, "'");
   if (tensors.size() != 1) {
     fail_value("a .npy file holds one tensor, and there are ", tensors.size(),
                "; write a .safetensors file");

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
 
@@ -15,14 +16,32 @@ constexpr std::array<std::string_view, kDTypeCount> kTypeNames = {
     "BOOL", "U8", "I8", "I16", "I32", "I64", "F16", "BF16", "F32", "F64", "U16", "U32", "U64"};
 constexpr size_t kLengthBytes = 8;
 
+/// Nested brackets or long lists would take memory many times the header's size. The JSON parser's
+/// callback could refuse them too, but makes its time quadratic in the number of tensors.
+void check_nesting(std::string_view text) {
+  constexpr size_t kDeepest = 8;
+  constexpr int kMostInLists = 256;
+  std::string open;
+  int in_lists = 0;
+  bool in_string = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '"') in_string = !in_string;
+    if (in_string) {
+      if (c == '\\') ++i;
+      continue;
+    }
+    if (c == '{' || c == '[') open += c;
+    if ((c == '}' || c == ']') && !open.empty()) open.pop_back();
+    if (open.size() > kDeepest) fail_value("the safetensors header is nested too deeply");
+    in_lists = open.find('[') == std::string::npos ? 0 : in_lists + (c == ',' ? 1 : 0);
+    if (in_lists > kMostInLists) fail_value("the safetensors header has too long a list");
+  }
+}
+
 json parse_header(std::string_view text) {
-  // Without a bound, brackets alone would take memory many times the header's size.
-  constexpr int kDeepest = 8;
-  const auto shallow = [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
-    if (depth > kDeepest) fail_value("the safetensors header is nested too deeply");
-    return true;
-  };
-  json header = json::parse(text, shallow, false);
+  check_nesting(text);
+  json header = json::parse(text, nullptr, false);
   if (!header.is_object()) fail_value("the safetensors header is not valid JSON");
   return header;
 }

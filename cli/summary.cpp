@@ -18,11 +18,11 @@ constexpr int64_t kEdgeItems = 3;
 constexpr size_t kLineWidth = 75;
 constexpr int kPrecision = 8;
 
-/// The fewest digits after the point that read back as the value, up to `most`.
-std::string float_text(double value, DType dtype, std::chars_format format, int most) {
+/// The fewest digits after the point, from `least` to kPrecision, that read back as the value.
+std::string float_text(double value, DType dtype, std::chars_format format, int least) {
   std::array<char, 400> text{};
   char* end = nullptr;
-  for (int digits = 0; digits <= most; ++digits) {
+  for (int digits = least; digits <= kPrecision; ++digits) {
     end = std::to_chars(text.begin(), text.end(), value, format, digits).ptr;
     double read = 0;
     std::from_chars(text.data(), end, read);
@@ -55,20 +55,27 @@ std::vector<std::string> float_cells(const std::vector<uint64_t>& elements, DTyp
   }
   const bool scientific = largest >= 1e8 || smallest < 1e-4 || largest / smallest > 1e3;
   const auto format = scientific ? std::chars_format::scientific : std::chars_format::fixed;
-  std::vector<FloatParts> parts;
   size_t digits = 0;
+  size_t exponent_size = 0;
   for (const uint64_t bits : elements) {
     const double value = detail::decode_double(bits, dtype);
-    parts.push_back(std::isfinite(value) ? split_float(float_text(value, dtype, format, kPrecision))
-                                         : FloatParts{});
-    digits = std::max(digits, parts.back().fraction.size());
+    if (!std::isfinite(value)) continue;
+    const FloatParts parts = split_float(float_text(value, dtype, format, 0));
+    digits = std::max(digits, parts.fraction.size());
+    exponent_size = std::max(exponent_size, parts.exponent.size());
   }
   std::vector<std::string> cells;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    auto& [whole, fraction, exponent] = parts[i];
+  for (const uint64_t bits : elements) {
+    const double value = detail::decode_double(bits, dtype);
+    if (!std::isfinite(value)) {
+      cells.push_back(element_text(bits, dtype));
+      continue;
+    }
+    auto [whole, fraction, exponent] =
+        split_float(float_text(value, dtype, format, scientific ? static_cast<int>(digits) : 0));
     fraction.resize(digits, scientific ? '0' : ' ');
-    cells.push_back(whole.empty() ? element_text(elements[i], dtype)
-                                  : concat(whole, ".", fraction, exponent));
+    if (scientific) exponent.insert(2, exponent_size - exponent.size(), '0');
+    cells.push_back(concat(whole, ".", fraction, exponent));
   }
   return cells;
 }
@@ -167,7 +174,11 @@ std::string element_text(uint64_t bits, DType dtype) {
 std::string summarize(DType dtype, const Shape& shape,
                       const std::function<uint64_t(const Shape&)>& element) {
   if (shape.count() == 0) return "[]";
-  if (shape.rank() == 0) return element_text(element({}), dtype);
+  if (shape.rank() == 0) {
+    const std::string text = element_text(element({}), dtype);
+    const bool looks_whole = text.find_first_not_of("-0123456789") == std::string::npos;
+    return is_floating(dtype) && looks_whole ? text + ".0" : text;
+  }
   return Layout(dtype, shape, element).text();
 }
 
