@@ -18,11 +18,12 @@ constexpr int64_t kEdgeItems = 3;
 constexpr size_t kLineWidth = 75;
 constexpr int kPrecision = 8;
 
-/// The fewest digits after the point, from `least` to kPrecision, that read back as the value.
-std::string float_text(double value, DType dtype, std::chars_format format, int least) {
+/// The fewest digits after the point, from `least` to `most`, that read back as the value.
+std::string float_text(double value, DType dtype, std::chars_format format, int least = 0,
+                       int most = kPrecision) {
   std::array<char, 400> text{};
   char* end = nullptr;
-  for (int digits = least; digits <= kPrecision; ++digits) {
+  for (int digits = least; digits <= most; ++digits) {
     end = std::to_chars(text.begin(), text.end(), value, format, digits).ptr;
     double read = 0;
     std::from_chars(text.data(), end, read);
@@ -60,7 +61,7 @@ std::vector<std::string> float_cells(const std::vector<uint64_t>& elements, DTyp
   for (const uint64_t bits : elements) {
     const double value = detail::decode_double(bits, dtype);
     if (!std::isfinite(value)) continue;
-    const FloatParts parts = split_float(float_text(value, dtype, format, 0));
+    const FloatParts parts = split_float(float_text(value, dtype, format));
     digits = std::max(digits, parts.fraction.size());
     exponent_size = std::max(exponent_size, parts.exponent.size());
   }
@@ -168,17 +169,18 @@ std::string element_text(uint64_t bits, DType dtype) {
   if (!is_floating(dtype)) return concat(detail::decode_integer(bits, dtype));
   const double value = detail::decode_double(bits, dtype);
   if (std::isnan(value)) return "nan";
-  return dtype == DType::Float64 ? concat(value) : concat(static_cast<float>(value));
+  // Enough for 17 significant digits after "0.000".
+  constexpr int kMost = 20;
+  const double size = std::fabs(value);
+  return size == 0 || (size >= 1e-4 && size < 1e16)
+             ? float_text(value, dtype, std::chars_format::fixed, 1, kMost)
+             : float_text(value, dtype, std::chars_format::scientific, 0, kMost);
 }
 
 std::string summarize(DType dtype, const Shape& shape,
                       const std::function<uint64_t(const Shape&)>& element) {
   if (shape.count() == 0) return "[]";
-  if (shape.rank() == 0) {
-    const std::string text = element_text(element({}), dtype);
-    const bool looks_whole = text.find_first_not_of("-0123456789") == std::string::npos;
-    return is_floating(dtype) && looks_whole ? text + ".0" : text;
-  }
+  if (shape.rank() == 0) return element_text(element({}), dtype);
   return Layout(dtype, shape, element).text();
 }
 

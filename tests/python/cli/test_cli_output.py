@@ -54,6 +54,12 @@ def test_summary_of_awkward_floats_is_numpys(cli, values, dtype):
     assert f"]\n{x}\nmask" in cli.text("dropout --x x.npy --p 0 --seed 0")
 
 
+@pytest.mark.parametrize("value", [1e5, 1e-4, 1 / 3000, 1e16, 5e-324, -np.inf])
+def test_summary_of_one_number_is_numpys(cli, value):
+    text = cli.text(f"normal --shape [] --seed 0 --std 0 --mean {value} --dtype float64")
+    assert text == f"y: float64 []\n{np.array(value)!s}\n"
+
+
 def test_summary_aligns_exponents_as_numpy_does(cli):
     x = np.array([1e300, 1.5, -1e-10])
     np.save("x.npy", x)

@@ -1,0 +1,59 @@
+// Every input goes to the file readers and to the parsers. They may throw Error, and nothing else.
+
+#include <cstdlib>
+#include <cstring>
+
+#include "formats.hpp"
+#include "literal.hpp"
+
+namespace samebits::cli {
+namespace {
+
+template <class F>
+void attempt(const F& parse) {
+  try {
+    parse();
+  } catch (const Error& error) {
+    if (std::strchr(error.what(), '\n') != nullptr) std::abort();
+  }
+}
+
+std::string_view bytes_of(const Tensor& dense) {
+  return {static_cast<const char*>(dense.data()), static_cast<size_t>(dense.nbytes())};
+}
+
+void expect_file_holds(const std::string& header, const Tensor& dense) noexcept {
+  const std::string file = concat(header, bytes_of(dense));
+  const Tensor read = read_tensors(file).at(0).tensor;
+  if (read.dtype() != dense.dtype() || read.shape() != dense.shape() ||
+      bytes_of(read) != bytes_of(dense)) {
+    std::abort();
+  }
+}
+
+/// The copy touches every element, so that a view beyond the input is caught.
+void round_trip(const Tensor& tensor) {
+  const Tensor dense = tensor.to(tensor.dtype());
+  const TensorHeader header{"y", dense.dtype(), dense.shape()};
+  expect_file_holds(safetensors_header({&header, 1}), dense);
+  if (dense.dtype() != DType::BFloat16) expect_file_holds(npy_header(header), dense);
+}
+
+void fuzz(std::string_view input) {
+  const std::string name = "a";
+  attempt([&] {
+    for (const NamedTensor& named : read_tensors(input)) round_trip(named.tensor);
+  });
+  attempt([&] { round_trip(read_tensors(input, &name).at(0).tensor); });
+  for (const LiteralKind kind : {LiteralKind::Numbers, LiteralKind::Reals, LiteralKind::Sizes})
+    attempt([&] { round_trip(parse_literal(input, kind)); });
+  attempt([&] { parse_region(input); });
+}
+
+}  // namespace
+}  // namespace samebits::cli
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  samebits::cli::fuzz({reinterpret_cast<const char*>(data), size});
+  return 0;
+}
