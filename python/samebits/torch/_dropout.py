@@ -1,0 +1,111 @@
+"""`dropout` and `Dropout`, which draw from a generator of their own and save one bit an element."""
+
+from typing import Any
+
+import torch
+
+from .._generator import Generator as Stream
+from . import _operators, _shards
+from ._block import Block
+from ._errors import Irreproducible
+from ._generator import Generator, state_of
+from ._kernels import FLOATS
+from ._parts import dense_strides
+
+
+def _check(name: str, p: float, generator: object) -> None:
+    if not isinstance(p, int | float):
+        raise TypeError(f"{name}: p must be a number, got {type(p).__name__}")
+    if not 0 <= p <= 1:
+        raise ValueError(f"{name}: p must be in [0, 1], got {p}")
+    if not isinstance(generator, Generator | Stream):
+        kind = type(generator)
+        raise TypeError(
+            f"{name}: generator must be a samebits.torch.generator() or a samebits.Generator, "
+            f"got {kind.__module__}.{kind.__name__}"
+        )
+
+
+@torch.compiler.disable  # type: ignore[untyped-decorator]
+def _reserve_in_stream(stream: Stream, count: int) -> tuple[torch.Tensor, str | None, str]:
+    block = Block.current()
+    if block is None or block.stream is not stream:
+        _operators.refuse_recomputation()
+    before = state_of(stream)
+    _operators.skip_dropout(stream, count)
+    return before, stream.gpu, stream.torch_version
+
+
+def _reserve(generator: Generator | Stream, x: torch.Tensor) -> Any:
+    """The state to draw from, the GPU and the version. A meta tensor uses nothing up."""
+    count = 0 if x.is_meta else x.numel()
+    if isinstance(generator, Stream):
+        return _reserve_in_stream(generator, count)
+    rules = generator.gpu, generator.torch_version
+    return _operators.reserve(generator._state, count, *rules), *rules
+
+
+def _drop_share(x: Any, p: float, generator: Generator | Stream) -> torch.Tensor:
+    try:
+        bounds = _shards.bounds(x)
+    except Irreproducible as reason:
+        raise NotImplementedError(f"samebits.torch cannot reproduce dropout: {reason}") from None
+    source = _reserve(generator, x)
+    if bounds is None:
+        return torch.clone(x)
+    share, _ = _operators.dropout(x.to_local(), p, *source, x.shape, x.stride(), bounds[0])
+    return _shards.wrap_like(share, x, dense_strides(x.shape, x.stride()))
+
+
+def dropout(
+    x: torch.Tensor, p: float = 0.5, training: bool = True, *, generator: Generator | Stream
+) -> torch.Tensor:
+    """Out-of-place `torch.nn.functional.dropout` as the generator's GPU draws it, with autograd.
+
+    Only the mask is saved for the backward pass, at one bit an element.
+
+    Args:
+        x: A float tensor on the CPU or a CUDA card, or a DTensor. As on the GPU, its strides and
+            storage offset affect the mask.
+        p: The probability of dropping.
+        training: If false, x is returned and nothing is drawn.
+        generator: From `samebits.torch.generator`. A `samebits.Generator`, such as the one that
+            `replay` yields, works too, but breaks the graph of `torch.compile`.
+    """
+    _check("dropout", p, generator)
+    if not isinstance(x, torch.Tensor):
+        raise TypeError(f"dropout: x must be a tensor, got {type(x).__name__}")
+    if x.dtype not in FLOATS:
+        raise TypeError(f"dropout: x must be a real float tensor, got {x.dtype}")
+    if x.is_nested or x.layout != torch.strided:
+        raise TypeError("dropout: x must be a strided tensor, got a sparse or nested one")
+    if x.device.type not in ("cpu", "cuda", "meta"):
+        raise ValueError(f"dropout: x must be on the CPU or a CUDA device, got {x.device}")
+    if not training or p == 0 or x.numel() == 0:
+        return x
+    if p == 1:
+        return x * 0
+    if _shards.is_dtensor(x):
+        return _drop_share(x, p, generator)
+    y: torch.Tensor = _operators.dropout(x, p, *_reserve(generator, x))[0]
+    return y
+
+
+class Dropout(torch.nn.Module):
+    """`dropout` as a module. Modules may share a generator, and a deep copy gets its own."""
+
+    def __init__(self, p: float = 0.5, *, generator: Generator | Stream) -> None:
+        super().__init__()
+        _check("Dropout", p, generator)
+        self.p = p
+        self.generator = generator
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        """Drops elements in training mode, and otherwise returns x."""
+        return dropout(x, self.p, self.training, generator=self.generator)
+
+    def extra_repr(self) -> str:
+        return f"p={self.p}, gpu={self.generator.gpu!r}"
+
+
+Dropout.__module__ = "samebits.torch"

@@ -1,0 +1,142 @@
+"""A generator to pass to PyTorch as `generator=`."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from .._generator import Generator as Stream
+from ._block import Block
+
+
+def as_tensor(state: bytes) -> torch.Tensor:
+    return torch.from_numpy(np.frombuffer(state, np.uint8).copy())
+
+
+def read_state(state: torch.Tensor, gpu: str | None, torch_version: str) -> Stream:
+    """The stream at an int64 [seed, offset], whose bits are read as unsigned."""
+    if state.dtype != torch.int64 or state.shape != (2,):
+        raise ValueError(
+            f"state must be an int64 [seed, offset], got {state.dtype} of {tuple(state.shape)}"
+        )
+    seed, offset = (value % 2**64 for value in state.tolist())
+    return Stream(seed, offset, gpu, torch_version)
+
+
+def state_of(stream: Stream) -> torch.Tensor:
+    return torch.from_numpy(np.array([stream.seed, stream.offset], np.uint64).view(np.int64))
+
+
+def replace_generator(
+    kind: type, substitute: object, args: Sequence[Any], kwargs: dict[str, Any] | None
+) -> tuple[Any, list[Any], dict[str, Any]]:
+    """The argument of this kind, and the arguments with `substitute` in its place."""
+    kwargs = kwargs or {}
+    found = next((value for value in (*args, *kwargs.values()) if isinstance(value, kind)), None)
+    if found is None:
+        raise TypeError("a generator must be passed by itself, got one inside a container")
+    return (
+        found,
+        [substitute if value is found else value for value in args],
+        {name: substitute if value is found else value for name, value in kwargs.items()},
+    )
+
+
+class Generator:
+    """What `generator()` returns. Its methods are those of a CUDA `torch.Generator`.
+
+    It is not a `torch.Generator`, because PyTorch would draw from a subclass with its own kernels.
+    It pickles and copies. Threads must not share one.
+    """
+
+    #: Where libraries that ask should draw. It also serves CUDA tensors, with the same bits.
+    device = torch.device("cpu")
+
+    def __init__(
+        self, seed: int, gpu: str | None = None, *, offset: int = 0, torch_version: str = "2.10"
+    ) -> None:
+        stream = Stream(seed, offset, gpu, torch_version)
+        self.gpu = stream.gpu
+        self.torch_version = stream.torch_version
+        # A tensor, so that torch.compile sees each draw change it.
+        with torch.inference_mode(False):
+            self._state = state_of(stream)
+
+    def _stream(self) -> Stream:
+        return read_state(self._state, self.gpu, self.torch_version)
+
+    @contextlib.contextmanager
+    def _advancing(self) -> Iterator[Stream]:
+        stream = self._stream()
+        try:
+            yield stream
+        finally:
+            self._state.copy_(state_of(stream))
+
+    def manual_seed(self, seed: int) -> "Generator":
+        """Sets the seed, and the offset to 0."""
+        with self._advancing() as stream:
+            stream.manual_seed(seed)
+        return self
+
+    def initial_seed(self) -> int:
+        """The seed, from 0 to 2**64 - 1."""
+        return self._stream().seed
+
+    def get_offset(self) -> int:
+        """The 32-bit words that each GPU thread has used."""
+        return self._stream().offset
+
+    def set_offset(self, offset: int) -> "Generator":
+        """Sets the offset, a multiple of 4."""
+        with self._advancing() as stream:
+            stream.offset = offset
+        return self
+
+    def get_state(self) -> torch.Tensor:
+        """The 16 bytes of `torch.cuda.get_rng_state()`."""
+        return as_tensor(self._stream().get_state())
+
+    def set_state(self, state: torch.Tensor | bytes) -> "Generator":
+        """Takes what `get_state()` or `torch.cuda.get_rng_state()` returned."""
+        with self._advancing() as stream:
+            stream.set_state(state)
+        return self
+
+    @classmethod
+    @torch.compiler.disable  # type: ignore[untyped-decorator]
+    def __torch_function__(
+        cls, function: Any, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        self, args, kwargs = replace_generator(cls, None, args, kwargs)
+        with self._advancing() as stream, Block(stream, explicit=True).entered():
+            return function(*args, **kwargs)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (0,), (self.gpu, self.torch_version, self._stream().get_state())
+
+    def __setstate__(self, state: tuple[str | None, str, bytes]) -> None:
+        self.gpu, self.torch_version, position = state
+        self.set_state(position)
+
+    def __repr__(self) -> str:
+        return (
+            f"samebits.torch.generator({self.initial_seed()}, {self.gpu!r}, "
+            f"offset={self.get_offset()}, torch_version={self.torch_version!r})"
+        )
+
+
+Generator.__module__ = "samebits.torch"
+
+
+def generator(
+    seed: int, gpu: str | None = None, *, offset: int = 0, torch_version: str = "2.10"
+) -> Generator:
+    """Stands for `torch.Generator("cuda").manual_seed(seed)` on `gpu`, and needs no `replay`.
+
+    Pass it as `generator=` to PyTorch's random functions, or to `dropout`. It fails
+    `isinstance(g, torch.Generator)`. The arguments are as for `samebits.Generator`.
+    """
+    return Generator(seed, gpu, offset=offset, torch_version=torch_version)

@@ -1,0 +1,108 @@
+"""The `torch.ops.samebits` operators behind `dropout`.
+
+Drawing is pure, and a separate operator advances the generator. With hidden state, a compiler
+would merge two equal calls into one.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from .._generator import Generator as Stream
+from .._operators import dropout_backward as apply_mask
+from ._block import in_backward
+from ._generator import read_state, state_of
+from ._kernels import fused_dropout
+from ._parts import Part
+
+
+def skip_dropout(stream: Stream, count: int) -> None:
+    """Advances as dropout of `count` elements does, which is the same for every dtype and p."""
+    nothing = torch.empty(0, dtype=torch.float32, device="cpu")
+    stream.dropout(nothing, 0.5, global_shape=(count,), region=(slice(0, 0),))
+
+
+def refuse_recomputation() -> None:
+    if in_backward():
+        raise RuntimeError(
+            "dropout: activation checkpointing does not restore this generator, so it would "
+            "recompute another mask; pass the generator that replay() yields, or keep this "
+            "dropout out of the checkpoint"
+        )
+
+
+@torch.library.custom_op("samebits::reserve", mutates_args=["state"])
+def reserve(state: torch.Tensor, count: int, gpu: str | None, torch_version: str) -> torch.Tensor:
+    """Advances the int64 [seed, offset] past a dropout, and returns what it was."""
+    refuse_recomputation()
+    before = state.clone()
+    stream = read_state(state, gpu, torch_version)
+    skip_dropout(stream, count)
+    state.copy_(state_of(stream))
+    return before
+
+
+@reserve.register_fake
+def _(state: torch.Tensor, count: int, gpu: str | None, torch_version: str) -> torch.Tensor:
+    return torch.empty_like(state)
+
+
+@torch.library.custom_op("samebits::dropout", mutates_args=(), tags=[torch.Tag.needs_exact_strides])
+def dropout(
+    x: torch.Tensor,
+    p: float,
+    state: torch.Tensor,
+    gpu: str | None,
+    torch_version: str,
+    shape: Sequence[int] | None = None,
+    strides: Sequence[int] | None = None,
+    starts: Sequence[int] | None = None,
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """Returns y and the packed mask. The last three arguments place x in a larger tensor."""
+    if x.is_cuda and torch.cuda.is_current_stream_capturing():
+        raise NotImplementedError("dropout: a CUDA graph would repeat one mask; do not capture it")
+    part, storage_offset = Part.of(x), int(x.storage_offset())
+    if shape and strides and starts:
+        region = (slice(start, start + size) for start, size in zip(starts, x.shape, strict=True))
+        part, storage_offset = Part(part.data, tuple(shape), tuple(strides), tuple(region)), 0
+    y = torch.empty_like(x)
+    stream = read_state(state, gpu, torch_version)
+    return y, fused_dropout(stream, part, p, storage_offset, Part.of(y).data)
+
+
+@dropout.register_fake
+def _(x: torch.Tensor, *arguments: object) -> tuple[torch.Tensor, torch.Tensor]:
+    return torch.empty_like(x), x.new_empty((x.numel() + 127) // 128 * 16, dtype=torch.uint8)
+
+
+@torch.library.custom_op("samebits::dropout_backward", mutates_args=())
+def dropout_backward(dy: torch.Tensor, mask: torch.Tensor, p: float) -> torch.Tensor:
+    """The gradient of `dropout`, from its packed mask."""
+    dx = dy.new_empty(dy.shape)
+    apply_mask(dy.detach(), mask, p, out=dx)
+    return dx
+
+
+@dropout_backward.register_fake
+def _(dy: torch.Tensor, mask: torch.Tensor, p: float) -> torch.Tensor:
+    return dy.new_empty(dy.shape)
+
+
+def _save_new_mask(ctx: Any, inputs: tuple[Any, ...], output: tuple[Any, ...]) -> None:
+    ctx.p = inputs[1]
+    ctx.save_for_backward(output[1])
+
+
+def _save_given_mask(ctx: Any, inputs: tuple[Any, ...], output: torch.Tensor) -> None:
+    ctx.p = inputs[2]
+    ctx.save_for_backward(inputs[1])
+
+
+def _gradient(ctx: Any, dy: torch.Tensor, *unused: object) -> tuple[torch.Tensor | None, ...]:
+    others = (None,) * (len(ctx.needs_input_grad) - 1)
+    return dropout_backward(dy, ctx.saved_tensors[0], ctx.p), *others
+
+
+dropout.register_autograd(_gradient, setup_context=_save_new_mask)
+dropout_backward.register_autograd(_gradient, setup_context=_save_given_mask)

@@ -1,0 +1,60 @@
+"""`replay` and `host`."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Literal
+
+from .._generator import Generator
+from . import _patches
+from ._block import Block
+from ._watch import watch
+
+
+@contextlib.contextmanager
+def replay(
+    gpu: str | None,
+    seed: int,
+    *,
+    offset: int = 0,
+    torch_version: str = "2.10",
+    unsupported: Literal["raise", "torch"] = "raise",
+) -> Iterator[Generator]:
+    """Draws what the same code would under `torch.device("cuda")` on `gpu`, in eager mode.
+
+    It covers this thread's use of the default generator, for tensors on the CPU or on any CUDA
+    card, and yields the stream as a `samebits.Generator`. Data loading, meta tensors, explicit
+    generators and what is inside `host()` are left to PyTorch. In nested blocks, the innermost
+    draws.
+
+    Args:
+        gpu: As for `samebits.normal`. With None, a draw that depends on the GPU is an error.
+        seed: The seed of the GPU's generator. PyTorch's CPU generator is not seeded.
+        offset: Its offset at the start, a multiple of 4.
+        torch_version: The PyTorch release whose rules apply.
+        unsupported: For an operation that cannot be reproduced, "raise" raises
+            NotImplementedError. "torch" warns once and lets PyTorch draw.
+    """
+    if unsupported not in ("raise", "torch"):
+        raise ValueError(f"replay: unsupported must be 'raise' or 'torch', got {unsupported!r}")
+    block = Block(Generator(seed, offset, gpu, torch_version), lenient=unsupported == "torch")
+    surprises = watch.surprises()
+    with _patches.installed(), block.entered():
+        yield block.stream
+    if watch.surprises() != surprises:
+        block.warn_once(
+            "unseen",
+            "PyTorch's own generator was used where replay cannot see, as on another thread or "
+            "inside a custom operator. Those draws are not the GPU's; make them on this thread",
+        )
+
+
+@contextlib.contextmanager
+def host() -> Iterator[None]:
+    """Marks what the original program drew on its CPU, such as the `Model()` of `Model().cuda()`.
+
+    PyTorch's own generator draws it, and the stream does not move. Outside `replay` it does
+    nothing.
+    """
+    block = Block.current()
+    with block.suspended() if block else contextlib.nullcontext():
+        yield

@@ -1,0 +1,97 @@
+"""Where this rank's share of a DTensor lies in the whole. Nothing here communicates."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+import torch.distributed as dist
+
+from ._errors import Irreproducible
+
+DISTRIBUTED = dist.is_available()
+if DISTRIBUTED:
+    from torch.distributed._functional_collectives import AsyncCollectiveTensor
+    from torch.distributed.tensor import DTensor, Replicate, Shard, empty
+
+
+def is_dtensor(value: object) -> bool:
+    return DISTRIBUTED and isinstance(value, DTensor)
+
+
+def several_ranks() -> bool:
+    return DISTRIBUTED and dist.is_initialized() and dist.get_world_size() > 1
+
+
+def check_placements(tensor: Any) -> None:
+    for placement in tensor.placements:
+        if type(placement) not in (Shard, Replicate):
+            raise Irreproducible(
+                f"its DTensor has the placement {type(placement).__name__}; redistribute it to "
+                "Shard or Replicate first"
+            )
+    for entry in tensor._spec.shard_order or ():
+        if list(entry.mesh_dims) != sorted(entry.mesh_dims):
+            raise Irreproducible(
+                "its DTensor is not sharded in the order of the mesh's axes; redistribute it first"
+            )
+
+
+def bounds(tensor: Any) -> tuple[list[int], list[int]] | None:
+    """Where the share starts and stops on each axis, or None on a rank outside the mesh."""
+    check_placements(tensor)
+    mesh = tensor.device_mesh
+    coordinate = mesh.get_coordinate()
+    if coordinate is None:
+        return None
+    starts, stops = [0] * tensor.dim(), list(tensor.shape)
+    for mesh_axis, placement in enumerate(tensor.placements):
+        if isinstance(placement, Shard):
+            axis = placement.dim
+            chunk = -((starts[axis] - stops[axis]) // mesh.size(mesh_axis))
+            starts[axis] = min(starts[axis] + chunk * coordinate[mesh_axis], stops[axis])
+            stops[axis] = min(starts[axis] + chunk, stops[axis])
+    sizes = tuple(stop - start for start, stop in zip(starts, stops, strict=True))
+    if sizes != tuple(tensor._local_tensor.shape):
+        raise Irreproducible(
+            f"its DTensor's local shape is {tuple(tensor._local_tensor.shape)}, where its "
+            f"placements give {sizes}; shard it as torch.chunk does"
+        )
+    return starts, stops
+
+
+def local(tensor: Any) -> torch.Tensor:
+    """The share itself, outside autograd."""
+    share: torch.Tensor = tensor._local_tensor
+    return share.wait() if isinstance(share, AsyncCollectiveTensor) else share
+
+
+def check_alike(tensor: Any, other: Any) -> None:
+    """Requires that each rank holds the same elements of both, if either is a DTensor."""
+    if not (is_dtensor(tensor) or is_dtensor(other)):
+        return
+    if not (
+        is_dtensor(tensor)
+        and is_dtensor(other)
+        and tensor.shape == other.shape
+        and tensor.device_mesh == other.device_mesh
+        and tensor.placements == other.placements
+    ):
+        raise Irreproducible(
+            "its tensors differ in shape, mesh or placements; expand and distribute them alike"
+        )
+
+
+def empty_channels(x: Any, shape: Sequence[int]) -> torch.Tensor:
+    """A DTensor with an element for each channel of x, on the ranks that hold that channel."""
+    placements = [
+        Replicate() if isinstance(placement, Shard) and placement.dim >= 2 else placement
+        for placement in x.placements
+    ]
+    return empty(*shape, dtype=x.dtype, device_mesh=x.device_mesh, placements=placements)
+
+
+def wrap_like(share: torch.Tensor, x: Any, strides: Sequence[int]) -> torch.Tensor:
+    """A DTensor placed as x is, within autograd."""
+    return DTensor.from_local(
+        share, x.device_mesh, x.placements, shape=x.shape, stride=tuple(strides)
+    )
