@@ -54,7 +54,8 @@ DType to_dtype(int32_t dtype, std::string_view name) {
 }
 
 Tensor to_tensor(const samebits_tensor* tensor, std::string_view name) {
-  const Shape shape = to_shape(required(tensor, name)->shape, tensor->rank, name);
+  required(tensor, name);
+  const Shape shape = to_shape(tensor->shape, tensor->rank, name);
   const DType dtype = to_dtype(tensor->dtype, name);
   if (tensor->device != SAMEBITS_CPU && tensor->device != SAMEBITS_CUDA) {
     fail_value(name, " has the unknown device ", tensor->device);

@@ -1,0 +1,155 @@
+#include <thread>
+
+#include "samebits/samebits.h"
+#include "support.hpp"
+
+namespace samebits::test {
+namespace {
+
+/// It refers to the tensor's shape, so the tensor must outlive it.
+samebits_tensor c_view(const Tensor& t) {
+  return {t.data(),
+          static_cast<int32_t>(t.dtype()),
+          t.rank(),
+          t.shape().begin(),
+          t.byte_strides().begin(),
+          SAMEBITS_CPU,
+          0,
+          nullptr};
+}
+
+struct Out {
+  explicit Out(const Shape& shape, DType dtype = DType::Float32)
+      : tensor(Tensor::empty(shape, dtype)), c(c_view(tensor)) {}
+  Out(const Out&) = delete;
+  Tensor tensor;
+  samebits_tensor c;
+};
+
+#define EXPECT_OK(call) EXPECT_EQ(call, SAMEBITS_OK) << samebits_last_error()
+
+TEST(CApi, AGeneratorDrawsAsInCpp) {
+  samebits_draw draw{};
+  EXPECT_OK(samebits_generator_create(7, 4, "T4", nullptr, &draw.generator));
+  Generator expected({7, 4, "T4"});
+  const Out floats({300, 200});
+  const Out integers({500}, DType::Int32);
+  EXPECT_OK(samebits_normal(&draw, 1, 2, &floats.c));
+  EXPECT_TRUE(same_bits(floats.tensor, expected.normal({300, 200}, {1, 2})));
+  EXPECT_OK(samebits_uniform(&draw, 1, 2, &floats.c));
+  EXPECT_TRUE(same_bits(floats.tensor, expected.uniform({300, 200}, {1, 2})));
+  EXPECT_OK(samebits_randint(&draw, -5, 5, &integers.c));
+  EXPECT_TRUE(same_bits(integers.tensor, expected.randint({500}, -5, 5, {DType::Int32})));
+  EXPECT_OK(samebits_bernoulli(&draw, 0.2, &integers.c));
+  EXPECT_TRUE(same_bits(integers.tensor, expected.bernoulli({500}, 0.2, {DType::Int32})));
+  EXPECT_OK(samebits_randperm(&draw, &integers.c));
+  EXPECT_TRUE(same_bits(integers.tensor, expected.randperm(500, {DType::Int32})));
+
+  std::array<uint8_t, 16> state{};
+  EXPECT_OK(samebits_generator_get_state(draw.generator, state.data()));
+  EXPECT_EQ(state, expected.get_state());
+  state[8] = 100;
+  state[9] = 0;
+  uint64_t offset = 0;
+  EXPECT_OK(samebits_generator_set_state(draw.generator, state.data(), state.size()));
+  EXPECT_OK(samebits_generator_offset(draw.generator, &offset));
+  EXPECT_EQ(offset, 100);
+  samebits_generator_destroy(draw.generator);
+}
+
+TEST(CApi, DropoutOfARegion) {
+  const Tensor x = ramp({3, 40});
+  const samebits_tensor cx = c_view(x);
+  const int64_t whole[] = {8, 40};
+  const int64_t start[] = {2, 0};
+  const int64_t order[] = {1, 0};
+  const samebits_draw draw{nullptr, 3, 8, nullptr, "2.6", whole, start};
+  const samebits_dropout_options options{nullptr, order, 2};
+  const Out y({3, 40});
+  const Out mask({samebits_mask_bytes(120)}, DType::UInt8);
+  const Out flags({3, 40}, DType::Bool);
+  const auto expected =
+      dropout(x, 0.3, {3, 8, "", "2.6"}, {{}, Shape{8, 40}, {{2, 5}}, Shape{1, 0}, 2});
+  EXPECT_OK(samebits_dropout(&draw, &cx, 0.3, &options, &y.c, &mask.c));
+  EXPECT_TRUE(same_bits(y.tensor, expected.y));
+  EXPECT_OK(samebits_unpack_mask(&mask.c, &flags.c));
+  EXPECT_TRUE(same_bits(flags.tensor, unpack_mask(expected.mask, {3, 40})));
+  EXPECT_OK(samebits_dropout_backward(&cx, &mask.c, 0.3, nullptr, &y.c));
+  EXPECT_TRUE(same_bits(y.tensor, dropout_backward(x, expected.mask, 0.3)));
+}
+
+TEST(CApi, TheOtherOperators) {
+  const Tensor x = ramp({200});
+  const Tensor limits = Tensor::of<float>({-1, 0, 2});
+  const samebits_tensor cx = c_view(x);
+  const samebits_tensor climits = c_view(limits);
+  const Out y({200});
+  const Out buckets({200}, DType::Int32);
+  const Out mask({3, 4}, DType::Bool);
+  const double seed = 42;
+  EXPECT_OK(samebits_tfjs_dropout(&cx, 0.5, nullptr, nullptr, &seed, &y.c));
+  EXPECT_TRUE(same_bits(y.tensor, tfjs_dropout(x, 0.5, {.seed = "42"})));
+  EXPECT_OK(samebits_bucketize(&cx, &climits, 1, &buckets.c));
+  EXPECT_TRUE(same_bits(buckets.tensor, bucketize(x, limits, {true, DType::Int32})));
+  EXPECT_OK(samebits_boosted_trees_bucketize(1, &cx, &climits, &buckets.c));
+  EXPECT_TRUE(same_bits(buckets.tensor, boosted_trees_bucketize({x}, {limits})[0]));
+  EXPECT_OK(samebits_sequence_mask(&climits, &mask.c));
+  EXPECT_TRUE(same_bits(mask.tensor, sequence_mask(limits, {4, DType::Bool})));
+}
+
+TEST(CApi, RunsAndInfersByName) {
+  EXPECT_STREQ(samebits_op_name(0), "StatelessNormal");
+  EXPECT_EQ(samebits_op_name(ops::names().size()), nullptr);
+  EXPECT_STREQ(samebits_op_member("SequenceMask", SAMEBITS_ATTRIBUTE, 1), "out_dtype");
+
+  const Tensor lengths = Tensor::of<int32_t>({3, 1, 2});
+  samebits_tensor input = c_view(lengths);
+  samebits_tensor y{};
+  samebits_call* call = nullptr;
+  EXPECT_OK(samebits_call_create("SequenceMask", &call));
+  EXPECT_OK(samebits_call_add_input(call, "X", &input));
+  EXPECT_OK(samebits_call_set_string(call, "out_dtype", "uint8"));
+  EXPECT_OK(samebits_call_run(call));
+  EXPECT_OK(samebits_call_output(call, "Y", 0, &y));
+  const auto* bytes = static_cast<const uint8_t*>(y.data);
+  EXPECT_EQ(std::vector(bytes, bytes + y.shape[0] * y.shape[1]),
+            (std::vector<uint8_t>{1, 1, 1, 1, 0, 0, 1, 1, 0}));
+  EXPECT_EQ(samebits_call_output(call, "Y", 1, &y), SAMEBITS_VALUE_ERROR);
+  samebits_call_destroy(call);
+
+  input.data = nullptr;
+  EXPECT_OK(samebits_call_create("sequence-mask", &call));
+  EXPECT_OK(samebits_call_add_input(call, "X", &input));
+  EXPECT_OK(samebits_call_infer(call));
+  EXPECT_OK(samebits_call_output(call, "Y", 0, &y));
+  EXPECT_EQ(std::vector(y.shape, y.shape + y.rank), (std::vector<int64_t>{3, -1}));
+  EXPECT_EQ(samebits_call_run(call), SAMEBITS_VALUE_ERROR);
+  samebits_call_destroy(call);
+}
+
+TEST(CApi, ErrorsAreStatusesWithAMessagePerThread) {
+  const samebits_draw draw{};
+  const Out y({4});
+  const Out integers({4}, DType::Int8);
+  EXPECT_EQ(samebits_normal(&draw, 0, -1, &y.c), SAMEBITS_VALUE_ERROR);
+  std::thread([&] {
+    EXPECT_STREQ(samebits_last_error(), "");
+    EXPECT_EQ(samebits_normal(&draw, 0, 1, &integers.c), SAMEBITS_TYPE_ERROR);
+  }).join();
+  EXPECT_STREQ(samebits_last_error(), "normal: std must be at least 0, got -1");
+
+  EXPECT_EQ(samebits_normal(nullptr, 0, 1, &y.c), SAMEBITS_VALUE_ERROR);
+  EXPECT_STREQ(samebits_last_error(), "normal: draw must not be NULL");
+  EXPECT_EQ(samebits_bucketize(&y.c, &y.c, 0, nullptr), SAMEBITS_VALUE_ERROR);
+  EXPECT_EQ(samebits_tfjs_dropout(&y.c, 0.5, nullptr, nullptr, nullptr, nullptr),
+            SAMEBITS_VALUE_ERROR);
+  EXPECT_EQ(samebits_dropout(&draw, &y.c, 0.5, nullptr, &y.c, &integers.c), SAMEBITS_TYPE_ERROR);
+  EXPECT_STREQ(samebits_last_error(), "dropout: mask must be uint8, got int8");
+  EXPECT_EQ(samebits_call_run(nullptr), SAMEBITS_VALUE_ERROR);
+  samebits_call* call = nullptr;
+  EXPECT_EQ(samebits_call_create("Nope", &call), SAMEBITS_VALUE_ERROR);
+  EXPECT_EQ(call, nullptr);
+}
+
+}  // namespace
+}  // namespace samebits::test

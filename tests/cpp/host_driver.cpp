@@ -1,0 +1,66 @@
+#include <cstring>
+#include <new>
+
+#include "cuda/driver.hpp"
+#include "cuda/job.hpp"
+#include "support.hpp"
+
+namespace samebits::test {
+namespace {
+
+using namespace detail::cuda;
+
+class HostDriver final : public Driver {
+ public:
+  LaunchShape shape{};
+
+  int device_count() const override { return 2; }
+
+  // Exact sizes let AddressSanitizer see an overrun, and the filling shows what was never written.
+  std::shared_ptr<void> allocate(int64_t bytes, Queue /*queue*/) const override {
+    static constexpr std::align_val_t kAlignment{256};
+    void* memory = operator new(bytes, kAlignment);
+    std::memset(memory, 0xA5, bytes);
+    return {memory, [](void* block) { operator delete(block, kAlignment); }};
+  }
+
+  void transfer(const void* from, void* to, int64_t bytes, Queue /*queue*/) const override {
+    ++HostDriverScope::log().transfers;
+    if (bytes > 0) std::memcpy(to, from, bytes);
+  }
+
+  void launch(const Job& job, Queue queue) const override {
+    HostDriverScope::Log& log = HostDriverScope::log();
+    if (log.fail_launches) throw Error(ErrorKind::Device, "CUDA failed to launch a kernel");
+    ++log.launches[job.kernel.index()];
+    log.last_stream = queue.stream;
+    log.last_device = queue.device;
+    std::visit(
+        [&](const auto& kernel) {
+          for (int64_t i = shape.blocks * shape.threads_per_block - 1; i >= 0; --i) {
+            run_thread(kernel, job.items, shape, i / shape.threads_per_block,
+                       i % shape.threads_per_block);
+          }
+        },
+        job.kernel);
+  }
+};
+
+HostDriver host_driver;
+
+}  // namespace
+
+HostDriverScope::HostDriverScope(int64_t blocks, int64_t threads_per_block) {
+  host_driver.shape = {blocks, threads_per_block};
+  log() = {.launches = std::vector<int>(std::variant_size_v<Kernel>)};
+  substitute_driver(&host_driver);
+}
+
+HostDriverScope::~HostDriverScope() { substitute_driver(nullptr); }
+
+HostDriverScope::Log& HostDriverScope::log() {
+  static Log log;
+  return log;
+}
+
+}  // namespace samebits::test

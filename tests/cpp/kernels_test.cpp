@@ -1,0 +1,146 @@
+#include "cpu/kernels.hpp"
+
+#include <atomic>
+#include <cstring>
+#include <random>
+
+#include "core/threads.hpp"
+#include "support.hpp"
+
+namespace samebits::detail::cpu {
+namespace {
+
+/// Compares the vector sine unit and log with the scalar ones, on every step-th float from the
+/// smallest argument that a word can give to the largest. Returns how many tiles differ.
+int64_t differing_tiles(const Kernels& vector, uint32_t step) {
+  std::atomic<int64_t> differing{0};
+  const auto sweep = [&](float low, float high, const auto& compute) {
+    const auto first = bit_cast<uint32_t>(low);
+    const auto last = bit_cast<uint32_t>(high);
+    parallel_for((last - first) / step / kTile + 2, 64, [&](int64_t begin, int64_t end) {
+      for (int64_t tile = begin; tile < end; ++tile) {
+        float in[kTile];
+        for (int i = 0; i < kTile; ++i) {
+          in[i] = bit_cast<float>(
+              static_cast<uint32_t>(std::min<int64_t>(first + (tile * kTile + i) * step, last)));
+        }
+        std::array<float, 2 * kTile> ours{};
+        std::array<float, 2 * kTile> definition{};
+        compute(vector, in, ours.data());
+        compute(scalar_kernels(), in, definition.data());
+        using Bits = std::array<uint32_t, 2 * kTile>;
+        if (detail::bit_cast<Bits>(ours) != detail::bit_cast<Bits>(definition)) ++differing;
+      }
+    });
+  };
+  sweep(uniform32(0), 1,
+        [](const Kernels& k, const float* in, float* out) { k.log32(in, kTile, out); });
+  sweep(kRadiansPerWord / 2, kRadiansPerWord * 0x1p32F,
+        [](const Kernels& k, const float* in, float* out) {
+          k.sine_cosine32(in, kTile, out, out + kTile);
+        });
+  return differing;
+}
+
+TEST(Kernels, SineAndLogEqualTheDefinitionOnASample) {
+  for (const Kernels* vector : vector_kernels())
+    EXPECT_EQ(differing_tiles(*vector, 251), 0) << vector->name;
+}
+
+// Run it with --gtest_also_run_disabled_tests.
+TEST(Kernels, DISABLED_SineAndLogEqualTheDefinitionEverywhere) {
+  for (const Kernels* vector : vector_kernels())
+    EXPECT_EQ(differing_tiles(*vector, 1), 0) << vector->name;
+}
+
+TEST(Kernels, TransformsEqualTheDefinitionOnTheRarestWords) {
+  constexpr std::array<uint32_t, 12> kRare = {0,          1,          0x3FFFFFFF, 0x40000000,
+                                              0x7FFFFFFF, 0x80000000, 0xC0000000, 0xFFE00000,
+                                              0x001FFFFF, 0xFFFFFF7F, 0xFFFFFF80, 0xFFFFFFFF};
+  std::vector<Transform> transforms;
+  for (const DType dtype : {DType::Float16, DType::BFloat16, DType::Float32, DType::Float64}) {
+    const int lanes = dtype == DType::Float64 ? 2 : 4;
+    transforms.push_back({Distribution::Normal, dtype, lanes});
+    transforms.push_back({Distribution::Normal, dtype, lanes, 30000, -0.0});
+    transforms.push_back({Distribution::Uniform, dtype, lanes, 1, 0, 1});
+    transforms.push_back({.distribution = Distribution::Bernoulli,
+                          .dtype = dtype,
+                          .lanes = lanes,
+                          .p = 1,
+                          .threshold = word_threshold(1)});
+  }
+  for (const uint64_t range : {uint64_t{0}, uint64_t{1}, uint64_t{3}, uint64_t{1} << 32,
+                               (uint64_t{1} << 63) + 1, UINT64_MAX}) {
+    for (const int lanes : {2, 4}) {
+      transforms.push_back({.distribution = Distribution::Randint,
+                            .dtype = DType::Int64,
+                            .lanes = lanes,
+                            .range = range,
+                            .base = -9});
+    }
+  }
+  std::mt19937 random(4);
+  WordTile tile;
+  const auto run = [&](const Kernels& kernels, const Transform& t) {
+    Tensor out = Tensor::empty({t.lanes, kTile}, t.dtype);
+    LaneOutputs lanes{};
+    for (int i = 0; i < t.lanes; ++i)
+      lanes[i] = static_cast<uint8_t*>(out.data()) + i * out.byte_strides()[0];
+    kernels.transform(t, {tile.word[0], tile.word[1], tile.word[2], tile.word[3]}, kTile, lanes);
+    return out;
+  };
+  for (int round = 0; round < 20; ++round) {
+    for (auto& words : tile.word)
+      std::generate_n(words, kTile, [&] { return kRare[random() % kRare.size()]; });
+    for (const Kernels* vector : vector_kernels()) {
+      for (const Transform& t : transforms)
+        ASSERT_TRUE(test::same_bits(run(*vector, t), run(scalar_kernels(), t)));
+    }
+  }
+}
+
+TEST(Kernels, AWordThatGivesOneMakesAPositiveZero) {
+  EXPECT_EQ(normal_value({Distribution::Normal, DType::Float32, 4}, {0xFFFFFF80, 5, 0, 0}, 0), 0);
+  EXPECT_EQ(
+      uniform_value({Distribution::Uniform, DType::Float32, 4, 1, 0, 1}, {0xFFFFFF80, 0, 0, 0}, 0),
+      0);
+}
+
+TEST(Dispatch, TheForcedTableIsTheOneThatRuns) {
+  std::vector<const Kernels*> tables = vector_kernels();
+  tables.push_back(&scalar_kernels());
+  ASSERT_EQ(tables.size(), cpu_targets().size());
+  for (const Kernels* table : tables) {
+    set_cpu_target(table->name);
+    EXPECT_EQ(&kernels(), table);
+    EXPECT_EQ(cpu_target(), table->name);
+  }
+  set_cpu_target("auto");
+  EXPECT_EQ(&kernels(), tables.front());
+}
+
+TEST(Dispatch, ACpuWithVectorsUsesThem) {
+#if defined(__x86_64__)
+  const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  const std::vector<std::string> targets = cpu_targets();
+  EXPECT_EQ(std::count(targets.begin(), targets.end(), "avx2"), has_avx2 ? 1 : 0);
+#elif defined(__aarch64__)
+  EXPECT_EQ(cpu_target(), "neon");
+#endif
+}
+
+TEST(Dispatch, EveryTargetAndThreadCountGivesTheSameBits) {
+  set_cpu_target("scalar");
+  set_num_threads(1);
+  const std::vector<test::Result> expected = test::run_scenarios();
+  test::for_each_target([&] {
+    for (const int threads : {1, 2, 7}) {
+      set_num_threads(threads);
+      EXPECT_TRUE(test::same_results(test::run_scenarios(), expected)) << threads << " threads";
+    }
+  });
+  set_num_threads(0);
+}
+
+}  // namespace
+}  // namespace samebits::detail::cpu

@@ -1,0 +1,210 @@
+#include <cmath>
+
+#include "core/errors.hpp"
+#include "core/float_environment.hpp"
+#include "ops/call.hpp"
+#include "support.hpp"
+
+namespace samebits::test {
+namespace {
+
+using detail::concat;
+using detail::kFloats;
+using detail::kResultTypes;
+
+/// A small GPU, so that small tensors have many rows. 768 threads are no whole number of tiles.
+Stream stream(uint64_t offset = 8) { return {0x9E3779B97F4A7C15, offset, "3x256"}; }
+
+/// The test's own arithmetic must not feel the float environment that it is testing.
+Tensor awkward_values(const Shape& shape, DType dtype) {
+  const detail::DefaultFloatEnvironment environment;
+  const std::vector<double> awkward = {0.0,    -0.0, INFINITY, -INFINITY, NAN,   1e-40,
+                                       -1e-45, 6e-8, 65504,    3.3e38,    1e-310};
+  const Tensor x = ramp(shape, DType::Float64);
+  for (int64_t i = 0; i < x.size(); i += 7) x.values<double>()[i] = awkward[i / 7 % awkward.size()];
+  return x.to(dtype);
+}
+
+class Scenarios {
+ public:
+  explicit Scenarios(Device device) : device_(device), execution_{.device = device} {}
+
+  std::vector<Result> run() {
+    for (const DType dtype : kFloats) {
+      fills(dtype);
+      dropouts(dtype);
+    }
+    for (const DType dtype : kResultTypes) {
+      integers(dtype);
+      masks(dtype);
+    }
+    on_threads();
+    tfjs();
+    searches();
+    return results_;
+  }
+
+ private:
+  Tensor put(const Tensor& tensor) const { return tensor.to(device_); }
+
+  /// Every row has a gap after it, and the first is not aligned to a vector.
+  Tensor gapped(int64_t rows, int64_t columns, DType dtype) const {
+    return Tensor::empty({rows, columns + 3}, dtype, device_).slice({{}, {1, columns + 1}});
+  }
+
+  template <class... Parts>
+  void keep(const Tensor& value, const Parts&... call) {
+    ASSERT_EQ(value.device(), device_);
+    results_.push_back({concat(call..., " ", value.dtype(), value.shape()), value.to(Device{})});
+  }
+
+  void fills(DType dtype) {
+    for (const int64_t n : {0, 1, 300, 768, 769, 1600, 3072, 7001}) {
+      keep(
+          normal({n}, stream(), {.mean = 0.3, .std = 1.7, .dtype = dtype, .execution = execution_}),
+          "normal");
+      keep(
+          uniform({n}, stream(), {.low = -2, .high = 0.1, .dtype = dtype, .execution = execution_}),
+          "uniform");
+    }
+    for (const uint64_t offset : {uint64_t{1}, uint64_t{2}, UINT64_MAX, (uint64_t{1} << 34) - 4}) {
+      keep(normal({3500}, stream(offset), {.dtype = dtype, .execution = execution_}), "normal at ",
+           offset);
+    }
+    for (const Region& region : {Region{{3, 41}}, {{7, 8}, {5, 60}}, {{}, {9, 30}}, {{}, {4, 5}}}) {
+      keep(normal({50, 90}, stream(), {.dtype = dtype, .region = region, .execution = execution_}),
+           "region");
+    }
+    const int64_t split = (int64_t{1} << 31) / item_size(dtype);
+    keep(
+        normal({2 * split}, stream(),
+               {.dtype = dtype, .region = {{split - 1000, split + 1000}}, .execution = execution_}),
+        "split");
+    keep(normal({50, 90}, stream(), {.dtype = dtype, .out = gapped(50, 90, dtype)}), "strided out");
+    keep(normal({20}, stream(), {.mean = NAN, .dtype = dtype, .execution = execution_}),
+         "NaN mean");
+    keep(normal({900}, stream(), {.std = 1e-40, .dtype = dtype, .execution = execution_}),
+         "subnormals");
+    const Tensor means = put(ramp({50, 1}, dtype));
+    const Tensor stds = put(uniform({90}, stream()));
+    keep(normal({50, 90}, stream(), {.mean = means, .std = 0.1, .dtype = dtype}), "tensor mean");
+    keep(normal({50, 90}, stream(), {.mean = 0.1, .std = stds, .dtype = dtype}), "tensor std");
+    keep(normal({50, 90}, stream(),
+                {.mean = means, .std = stds, .dtype = dtype, .region = {{2, 9}, {3}}}),
+         "both");
+  }
+
+  void integers(DType dtype) {
+    keep(bernoulli({4000}, 0.3, stream(), {.dtype = dtype, .execution = execution_}), "bernoulli");
+    keep(bernoulli({50, 90}, put(uniform({90}, stream())), stream(5),
+                   {.dtype = dtype, .region = {{1}, {2}}}),
+         "tensor p");
+    keep(randint({4000}, 0, dtype == DType::Bool ? 2 : 100, stream(),
+                 {.dtype = dtype, .execution = execution_}),
+         "randint");
+    keep(randint({4000}, {}, {}, stream(), {.dtype = dtype, .execution = execution_}), "random_");
+    if (item_size(dtype) >= 4) {
+      keep(randint({4000}, -7, 2'000'000'000, stream(), {.dtype = dtype, .execution = execution_}),
+           "wide randint");
+      keep(randperm(700, stream(), {dtype, execution_}), "randperm");
+    }
+    if (dtype == DType::Int64) {
+      keep(randint({2000}, INT64_MIN, {}, stream(), {.execution = execution_}), "all 64 bits");
+      keep(randint({2000}, INT64_MIN + 5, INT64_MAX, stream(), {.execution = execution_}),
+           "nearly all");
+      for (int64_t n = 0; n < 40; ++n)
+        keep(randperm(n, stream(4 * n), {dtype, execution_}), "short randperm");
+    }
+  }
+
+  void drop(const Tensor& x, double p, const DropoutOptions& options, std::string_view what) {
+    const auto [y, mask] = dropout(x, p, stream(), options);
+    keep(y, "dropout ", what);
+    keep(mask, "mask ", what);
+    keep(dropout_backward(x, mask, p, {.noise_shape = options.noise_shape}), "backward ", what);
+    if (!options.noise_shape) keep(unpack_mask(mask, x.shape()), "unpack ", what);
+  }
+
+  void dropouts(DType dtype) {
+    for (const int64_t n : {0, 5, 768, 7001, 7002, 7004, 13000})
+      drop(put(awkward_values({n}, dtype)), 0.15, {}, "plain");
+    const Tensor x = put(awkward_values({6, 20, 72}, dtype));
+    drop(x, 0, {}, "p = 0");
+    drop(x, 1, {}, "p = 1");
+    drop(x, 0.5, {.dim_order = Shape{0, 2, 1}}, "transposed");
+    drop(x, 0.5, {.dim_order = Shape{1, 0, 2}, .storage_offset = 2}, "permuted");
+    drop(x, 0.5, {.noise_shape = Shape{6, 1, -1}}, "noise rows");
+    drop(x, 0.5, {.noise_shape = Shape{20, 1}}, "noise columns");
+    for (const Region& region :
+         {Region{{1, 5}}, {{}, {3, 9}, {8, 48}}, {{}, {}, {5, 42}}, {{}, {}, {5, 8}}}) {
+      drop(x.slice(region), 0.5, {.global_shape = x.shape(), .region = region}, "region");
+    }
+    const Tensor in_place = put(x);
+    keep(dropout(in_place, 0.3, stream(), {.out = in_place}).y, "in place");
+    drop(put(ramp({50, 90}, dtype)), 0.3, {.out = gapped(50, 90, dtype)}, "strided out");
+  }
+
+  /// Large enough for several threads.
+  void on_threads() {
+    keep(normal({250'001}, stream(), {.execution = execution_}), "normal");
+    keep(normal({400, 700}, stream(), {.region = {{}, {100, 500}}, .execution = execution_}),
+         "region");
+    keep(bernoulli({150'000}, put(Tensor::of<float>({0.4F})), stream()), "tensor p");
+    for (const int64_t n : {500'000, 200'001})
+      drop(put(awkward_values({n}, DType::Float32)), 0.1, {}, "large");
+    keep(randperm(31'000, stream(), {.execution = execution_}), "randperm with 64-bit keys");
+  }
+
+  void tfjs() {
+    for (const int64_t n : {0, 3, 1025, 300'001}) {
+      keep(tfjs_dropout(put(awkward_values({n}, DType::Float32)), 0.1, {.seed = 42.0}), "tfjs");
+    }
+    const Tensor x = put(ramp({1, 128}));
+    keep(tfjs_dropout(x, 0.4, {.noise_shape = Shape{5, 3, 1}, .seed = "seed"}), "tfjs broadcast");
+    keep(tfjs_dropout(x, 1e-9, {.seed = 205190.0}), "tfjs doubling");
+    keep(tfjs_dropout(x, 0), "tfjs rate 0");
+  }
+
+  void searches() {
+    const Tensor x = put(awkward_values({70, 1001}, DType::Float32));
+    std::vector<Tensor> values;
+    std::vector<Tensor> boundaries;
+    for (const int count : {0, 1, 4, 7, 16, 17, 255, 289, 5000}) {
+      std::vector<float> limits(count);
+      for (int i = 0; i < count; ++i)
+        limits[i] = static_cast<float>((2 * i - count) * 128 / count) / 16;
+      boundaries.push_back(put(Tensor::of(limits)));
+      values.push_back(put(awkward_values({int64_t{9} * count}, DType::Float32)));
+      keep(bucketize(x, boundaries.back()), "bucketize ", count);
+      keep(bucketize(x.slice({{0, 9}, {1}}), boundaries.back(),
+                     {.right = true, .dtype = DType::Int32}),
+           "right ", count);
+    }
+    for (const Tensor& y : boosted_trees_bucketize(values, boundaries)) keep(y, "boosted trees");
+  }
+
+  void masks(DType dtype) {
+    const Tensor counts = randint({301}, -2, 12, stream());
+    for (const int64_t maxlen : {-1, 1, 8, 700}) {
+      keep(sequence_mask(put(counts), {.maxlen = maxlen, .dtype = dtype}), "sequence_mask");
+    }
+    keep(sequence_mask(put(counts.to(DType::Int32)), {9, dtype, gapped(301, 9, dtype)}),
+         "strided mask");
+    for (const DType type : {DType::Float32, DType::Float64}) {
+      keep(sequence_mask(put(awkward_values({3, 90}, type)), {.maxlen = 5, .dtype = dtype}),
+           "float lengths");
+    }
+    if (dtype == DType::Int64)
+      keep(sequence_mask(put(randint({16000}, 0, 9, stream()))), "many rows");
+  }
+
+  Device device_;
+  Execution execution_;
+  std::vector<Result> results_;
+};
+
+}  // namespace
+
+std::vector<Result> run_scenarios(Device device) { return Scenarios(device).run(); }
+
+}  // namespace samebits::test

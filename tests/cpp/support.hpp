@@ -1,0 +1,58 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "samebits/samebits.hpp"
+
+namespace samebits::test {
+
+/// The element at a row-major position of a CPU tensor.
+double value_at(const Tensor& tensor, int64_t position);
+
+/// x[i] = ((i mod 251) - 125) / 16, which every float dtype holds exactly.
+Tensor ramp(const Shape& shape, DType dtype = DType::Float32);
+
+/// Any NaN equals any other.
+testing::AssertionResult same_bits(const Tensor& actual, const Tensor& expected);
+
+/// That the call throws an Error of this kind, with each of these in its message.
+testing::AssertionResult fails(const std::function<void()>& call, ErrorKind kind,
+                               std::initializer_list<std::string_view> words);
+
+/// Runs the body with each instruction set of this machine forced.
+void for_each_target(const std::function<void()>& body);
+
+/// While it lives, the CUDA back end runs on the host. Every thread of the given launch shape
+/// runs, last first, since no kernel may depend on an order.
+class HostDriverScope {
+ public:
+  HostDriverScope(int64_t blocks, int64_t threads_per_block);
+  ~HostDriverScope();
+  HostDriverScope(const HostDriverScope&) = delete;
+  HostDriverScope& operator=(const HostDriverScope&) = delete;
+
+  struct Log {
+    /// How often each alternative of cuda::Kernel was launched.
+    std::vector<int> launches;
+    int transfers = 0;
+    void* last_stream = nullptr;
+    int last_device = -1;
+    bool fail_launches = false;
+  };
+  static Log& log();
+};
+
+/// Calls of every operator that between them take every path, with their results on the CPU.
+struct Result {
+  std::string call;
+  Tensor value;
+};
+std::vector<Result> run_scenarios(Device device = {});
+testing::AssertionResult same_results(const std::vector<Result>& actual,
+                                      const std::vector<Result>& expected);
+
+}  // namespace samebits::test
