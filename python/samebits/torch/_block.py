@@ -29,6 +29,7 @@ _LIBRARY_PATHS = (
     os.path.dirname(__file__) + os.sep,
     contextlib.__file__,
 )
+_FUNCTION_TRANSFORMS = ("torch._functorch.vmap", "torch._functorch.eager_transforms")
 _PLAIN_DISPATCH = torch.Tensor.__torch_dispatch__
 
 
@@ -71,9 +72,8 @@ def _draws(op: OpOverload, named: Arguments) -> bool:
 
 def _is_default(generator: Any) -> bool:
     # The CPU's default generator, once named, is one that the original program used on its CPU.
-    return generator is None or any(
-        generator._cdata == own._cdata for own in torch.cuda.default_generators
-    )
+    cards: Any = torch.cuda.default_generators
+    return generator is None or any(generator._cdata == own._cdata for own in cards)
 
 
 def _tensors(named: Arguments) -> list[torch.Tensor]:
@@ -99,7 +99,7 @@ class Block(TorchDispatchMode):
     """The state of one `replay` block, or of one call that was given a samebits generator."""
 
     def __init__(self, stream: Generator, *, lenient: bool = False, explicit: bool = False) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self.stream = stream
         self.on_host = False
         self._lenient = lenient
@@ -107,6 +107,15 @@ class Block(TorchDispatchMode):
         self._warned: set[str] = set()
         # A block may itself be opened by a data set.
         self._data_loading_calls = _data_loading_calls()
+
+    # The base class also saves and restores flags of the whole process, which goes wrong when two
+    # threads leave in the order that they came. _patches sets those once.
+    def __enter__(self) -> "Block":
+        torch._C._push_on_torch_dispatch_stack(self)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        torch._C._pop_torch_dispatch_stack(None)
 
     @staticmethod
     def current() -> "Block | None":
@@ -133,8 +142,11 @@ class Block(TorchDispatchMode):
         if topic in self._warned:
             return
         self._warned.add(topic)
-        paths = (frame.f_code.co_filename for frame in _callers())
-        depth = next((i for i, path in enumerate(paths) if not path.startswith(_LIBRARY_PATHS)), 1)
+        depth = 0
+        for frame in _callers():
+            depth += 1
+            if not frame.f_code.co_filename.startswith(_LIBRARY_PATHS):
+                break
         warnings.warn(f"samebits.torch: {message}", stacklevel=depth)
 
     def _takes(self, named: Arguments) -> bool:
@@ -187,7 +199,7 @@ class Block(TorchDispatchMode):
 
     def _warn_of_autocast(self) -> None:
         # Autocast is switched off by the time that an operator reaches a mode.
-        with torch._C._RestorePythonTLSSnapshot():
+        with torch._C._RestorePythonTLSSnapshot():  # type: ignore[attr-defined]
             enabled = torch.is_autocast_enabled("cpu")
         if enabled:
             self.warn_once(
@@ -204,9 +216,8 @@ class Block(TorchDispatchMode):
                 "a dispatch mode that was entered inside the block hides the DTensor; enter that "
                 "mode first"
             )
-        if op._schema.name.startswith("aten::bernoulli") and _calls_from(
-            "torch._functorch.vmap", "torch._functorch.eager_transforms"
-        ):
+        may_be_dropout = op._schema.name.startswith("aten::bernoulli") and not self._explicit
+        if may_be_dropout and _calls_from(*_FUNCTION_TRANSFORMS):
             raise Irreproducible(
                 "under torch.func it cannot be told from dropout, which CUDA draws in another way; "
                 "use torch.autograd"
@@ -239,7 +250,9 @@ class Block(TorchDispatchMode):
         if torch.Tag.nondeterministic_seeded not in op.tags:
             return op(*args, **kwargs)
         named = _bind(op, args, kwargs)
-        if not (_draws(op, named) and self._takes(named)):
+        if not _draws(op, named):
+            return op(*args, **kwargs)
+        if not self._takes(named):
             with watch.announced():
                 return op(*args, **kwargs)
         if op in _composites.OPERATORS:

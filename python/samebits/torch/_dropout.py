@@ -53,7 +53,7 @@ def _drop_share(x: Any, p: float, generator: Generator | Stream) -> torch.Tensor
     source = _reserve(generator, x)
     if bounds is None:
         return torch.clone(x)
-    share, _ = _operators.dropout(x.to_local(), p, *source, x.shape, x.stride(), bounds[0])
+    share, _ = _operators.dropout(_shards.unwrap(x), p, *source, x.shape, x.stride(), bounds[0])
     return _shards.wrap_like(share, x, dense_strides(x.shape, x.stride()))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 from torch._ops import OpOverload
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from . import _composites, _seeding, _shards
 from ._block import Block
@@ -39,8 +40,20 @@ def _replace(owner: object, name: str, value: object) -> None:
     setattr(owner, name, value)
 
 
+def _switch_off_compilation() -> None:
+    """Compiled code has another stream."""
+    # Without the stance, a function that is first called in a block would never be compiled.
+    _undo.enter_context(torch.compiler.set_stance("force_eager"))
+    # This raises the flags that say a mode is active, and leaves no mode on any thread's stack.
+    marker = _undo.enter_context(TorchDispatchMode())
+    torch._C._pop_torch_dispatch_stack(None)
+    _undo.callback(torch._C._push_on_torch_dispatch_stack, marker)
+
+
 def _install() -> None:
-    library = torch.library.Library("aten", "IMPL")
+    _switch_off_compilation()
+
+    library = torch.library.Library("aten", "IMPL")  # type: ignore[no-untyped-call]
     _undo.callback(library._destroy)
     for op in _composites.OPERATORS:
         for key in ("AutogradCPU", "AutogradCUDA"):

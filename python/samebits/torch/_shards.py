@@ -95,3 +95,27 @@ def wrap_like(share: torch.Tensor, x: Any, strides: Sequence[int]) -> torch.Tens
     return DTensor.from_local(
         share, x.device_mesh, x.placements, shape=x.shape, stride=tuple(strides)
     )
+
+
+class _Unwrap(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Any) -> torch.Tensor:
+        ctx.mesh, ctx.placements, ctx.shape = x.device_mesh, x.placements, x.shape
+        return local(x).detach()
+
+    @staticmethod
+    def backward(ctx: Any, share: torch.Tensor) -> torch.Tensor:
+        strides = torch.empty(ctx.shape, device="meta").stride()
+        return DTensor.from_local(
+            share.contiguous(), ctx.mesh, ctx.placements, shape=ctx.shape, stride=strides
+        )
+
+
+def unwrap(x: Any) -> torch.Tensor:
+    """The share, within autograd.
+
+    `to_local` infers its gradient's strides as if shards were even. When they are not, storing that
+    gradient makes the ranks communicate.
+    """
+    share: torch.Tensor = _Unwrap.apply(x)  # type: ignore[no-untyped-call]
+    return share

@@ -73,8 +73,14 @@ CALLS = {
         lambda: empty(torch.bool).bernoulli_(),
         lambda g: g.bernoulli(S, 0.5, dtype=torch.bool),
     ),
-    "bernoulli p": (lambda: torch.bernoulli(empty(), 0.3), lambda g: g.bernoulli(S, 0.3, dtype=F32)),
-    "bernoulli": (lambda: torch.bernoulli(chances()), lambda g: g.bernoulli(S, chances(), dtype=F32)),
+    "bernoulli p": (
+        lambda: torch.bernoulli(empty(), 0.3),
+        lambda g: g.bernoulli(S, 0.3, dtype=F32),
+    ),
+    "bernoulli": (
+        lambda: torch.bernoulli(chances()),
+        lambda g: g.bernoulli(S, chances(), dtype=F32),
+    ),
     "bernoulli out": (
         lambda: torch.bernoulli(chances(), out=torch.empty(0, dtype=I64)),
         lambda g: g.bernoulli(S, chances(), dtype=I64),

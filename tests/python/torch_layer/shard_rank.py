@@ -1,0 +1,195 @@
+"""One rank of test_replay_shards.py: shard_rank.py STORE RANK WORLD."""
+
+import datetime
+import functools
+import itertools
+import sys
+import warnings
+
+import pytest
+import torch
+import torch.distributed as dist
+import torch.distributed.tensor as dt
+import torch.nn.functional as F
+from torch import nn
+from torch.distributed.device_mesh import DeviceMesh, init_device_mesh
+from torch.distributed.fsdp import fully_shard
+from torch.distributed.tensor import DTensor, Partial, Replicate, Shard
+from torch.distributed.tensor.debug import CommDebugMode
+from torch.distributed.tensor.placement_types import _StridedShard
+from torch_layer_helpers import GPU, SEED, assert_same_bits, direct, replay, sample
+
+import samebits as sb
+
+F32, F16 = torch.float32, torch.float16
+
+
+def spread(whole, mesh, placements):
+    return dt.distribute_tensor(whole, mesh, placements, src_data_rank=None)
+
+
+def program(x, p, place):
+    return [
+        dt.randn(x.shape, **place),
+        dt.rand(x.shape, dtype=F16, requires_grad=True, **place),
+        nn.init.normal_(nn.Parameter(x.detach().clone()), 1, 2),
+        torch.rand_like(x),
+        torch.randint_like(x, 3, 9),
+        torch.empty_like(x).bernoulli_(0.3),
+        torch.bernoulli(p),
+        torch.normal(x.detach(), p),
+        torch.randn_like(x.transpose(0, 2)),
+        F.dropout(x, 0.3),
+        F.dropout(x.half(), 0.3),
+        F.dropout(x.transpose(0, 2), 0.3),
+        F.dropout(x.clone(), 0.5, inplace=True),
+        F.dropout1d(x, 0.5),
+    ]
+
+
+def one_process(g, x, p):
+    shape = x.shape
+    return [
+        g.normal(shape, dtype=F32),
+        g.uniform(shape, dtype=F16),
+        g.normal(shape, 1, 2, dtype=F32),
+        g.uniform(shape, dtype=F32),
+        g.randint(shape, 3, 9, dtype=F32),
+        g.bernoulli(shape, 0.3, dtype=F32),
+        g.bernoulli(shape, p, dtype=F32),
+        g.normal(shape, x, p, dtype=F32),
+        g.normal(shape, dtype=F32).transpose(0, 2),
+        g.dropout(x, 0.3)[0],
+        g.dropout(x.half(), 0.3)[0],
+        g.dropout(x.transpose(0, 2), 0.3, dim_order=(2, 1, 0))[0],
+        x * g.bernoulli(shape, 0.5, dtype=F32) * 2,
+        x * g.bernoulli((*shape[:2], 1), 0.5, dtype=F32) * 2,
+    ]
+
+
+def count_elements(stream):
+    """A list that gets the number of elements that each call of the stream computes."""
+    counts = []
+
+    def counted(method, *args, out, **kwargs):
+        counts.append(out.numel())
+        return method(*args, out=out, **kwargs)
+
+    for name in ("normal", "uniform", "randint", "bernoulli", "dropout"):
+        setattr(stream, name, functools.partial(counted, getattr(stream, name)))
+    return counts
+
+
+def check_same_bits(mesh, placements, shape):
+    whole, chances = sample(*shape), sb.uniform(shape, seed=1, dtype=F32)
+    x, p = spread(whole, mesh, placements).requires_grad_(), spread(chances, mesh, placements)
+    with CommDebugMode() as communication, replay() as stream:
+        counts = count_elements(stream)
+        results = program(x, p, {"device_mesh": mesh, "placements": placements})
+    assert communication.get_total_counts() == 0
+    assert counts[:-1] == [x.to_local().numel()] * (len(results) - 1)
+    assert counts[-1] == x.to_local().shape[:2].numel()
+    assert results[1].requires_grad
+
+    g = direct()
+    for actual, expected in zip(results, one_process(g, whole, chances), strict=True):
+        assert_same_bits(actual.full_tensor(), expected)
+    assert stream.offset == g.offset
+
+
+def check_gradients(mesh, placements, shape):
+    whole, dy = sample(*shape), sample(*shape, seed=1)
+    expected, mask = direct().dropout(whole, 0.15)
+    for drop in (nn.Dropout(0.15), sb.torch.Dropout(0.15, generator=sb.torch.generator(SEED, GPU))):
+        x = spread(whole, mesh, placements).requires_grad_()
+        with CommDebugMode() as communication, replay():
+            y = drop(x)
+            y.backward(spread(dy, mesh, placements))
+        assert communication.get_total_counts() == 0, (drop, placements, shape)
+        assert_same_bits(y.full_tensor(), expected)
+        assert_same_bits(x.grad.full_tensor(), sb.dropout_backward(dy, mask, 0.15))
+
+
+def check_fully_shard(mesh):
+    with replay():
+        with torch.device("meta"):
+            model = fully_shard(nn.Linear(64, 51), mesh=mesh)
+        model.to_empty(device="cpu").reset_parameters()
+    g = direct()
+    assert_same_bits(model.weight.full_tensor(), g.uniform((51, 64), -1 / 8, 1 / 8, dtype=F32))
+    assert_same_bits(model.bias.full_tensor(), g.uniform(51, -1 / 8, 1 / 8, dtype=F32))
+
+
+def check_generator(mesh):
+    x = dt.empty(51, 64, device_mesh=mesh, placements=[Shard(1)])
+    x.normal_(generator=sb.torch.generator(SEED, GPU))
+    assert_same_bits(x.full_tensor(), direct().normal((51, 64), dtype=F32))
+
+
+def check_ranks_outside_the_mesh():
+    mesh, g = DeviceMesh("cpu", [0]), direct()
+    with replay() as stream:
+        y = F.dropout(dt.randn(51, 64, device_mesh=mesh, placements=[Shard(0)]))
+    expected = g.dropout(g.normal((51, 64), dtype=F32), 0.5)[0]
+    assert_same_bits(y.to_local(), expected if dist.get_rank() == 0 else torch.empty(0))
+    assert stream.offset == g.offset
+
+
+def check_refusals(mesh):
+    explicit = sb.torch.Dropout(generator=sb.torch.generator(0))
+    for placement in (Partial(), _StridedShard(0, split_factor=2)):
+        x = DTensor.from_local(torch.ones(4, 4, 4), mesh, [placement])
+        for call in (F.dropout, F.dropout1d, torch.randn_like, torch.Tensor.normal_, explicit):
+            with replay(), pytest.raises(NotImplementedError, match=type(placement).__name__):
+                call(x)
+    x = dt.ones(8, 8, device_mesh=mesh, placements=[Shard(0)])
+    with replay() as stream:
+        with pytest.raises(NotImplementedError, match="distribute them alike"):
+            x.bernoulli_(x.T)
+        with (
+            warnings.catch_warnings(),
+            CommDebugMode(),
+            pytest.raises(NotImplementedError, match="enter that mode first"),
+        ):
+            warnings.simplefilter("ignore")
+            x.normal_()
+    assert stream.offset == 0
+
+
+def check_plain_dropout_warns_once(world):
+    for inplace in (False, True):
+        with warnings.catch_warnings(record=True) as caught, replay():
+            warnings.simplefilter("always")
+            F.dropout(F.dropout(torch.ones(8), inplace=inplace), inplace=inplace)
+        assert len(caught) == (world > 1)
+        for warning in caught:
+            assert all(w in str(warning.message) for w in ("use_local_output=False", "region"))
+
+
+def main(store, rank, world):
+    warnings.filterwarnings("error", "samebits")
+    timeout = datetime.timedelta(seconds=120)
+    dist.init_process_group("gloo", f"file://{store}", timeout, world, rank)
+    line = init_device_mesh("cpu", (world,))
+    cases = [(line, [placement]) for placement in (Shard(0), Shard(2), Replicate())]
+    if world == 4:
+        square = init_device_mesh("cpu", (2, 2))
+        pairs = (Shard(0), Shard(1)), (Shard(1), Shard(1)), (Replicate(), Shard(2))
+        cases += [(square, list(pair)) for pair in pairs]
+    # Both are uneven, and the first leaves the last of four ranks with nothing.
+    shapes = itertools.cycle([(5, 24, 23), (12, 13, 15)])
+    for (mesh, placements), shape in zip(cases, shapes, strict=False):
+        check_same_bits(mesh, placements, shape)
+        check_gradients(mesh, placements, shape)
+    check_fully_shard(line)
+    check_generator(line)
+    check_ranks_outside_the_mesh()
+    check_refusals(line)
+    check_plain_dropout_warns_once(world)
+    dist.barrier()
+    dist.destroy_process_group()
+    print(f"checked {len(cases)} layouts")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]))

@@ -1,0 +1,81 @@
+"""samebits.torch on a card, against that card's own PyTorch and against the CPU."""
+
+import pytest
+import torch
+import torch.nn.functional as F
+from torch import nn
+from torch.utils.checkpoint import checkpoint
+from torch_layer_helpers import FLOATS, GPU, SEED, assert_same_bits, direct, replay, sample
+
+import samebits as sb
+
+pytestmark = [
+    pytest.mark.gpu,
+    pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device"),
+]
+
+
+def this_card():
+    card = torch.cuda.get_device_properties(0)
+    return f"{card.multi_processor_count}x{card.max_threads_per_multi_processor}"
+
+
+def program(dtype, device):
+    x = torch.randn(8, 48, 40, 40, dtype=dtype, device=device)
+    last = x.contiguous(memory_format=torch.channels_last)
+    p = torch.rand_like(last)
+    return [
+        x,
+        p,
+        torch.randint(1000, (5000,), device=device),
+        torch.randperm(5000, device=device),
+        torch.bernoulli(p),
+        torch.empty_like(p).bernoulli_(p),
+        torch.normal(x, p),
+        torch.zeros_like(x)[..., ::2].uniform_(),
+        F.dropout(last, 0.15),
+        F.dropout(x.flatten()[2:], 0.15),
+        F.dropout(last.clone(), 0.15, inplace=True),
+        F.dropout2d(x, 0.15),
+        F.alpha_dropout(x, 0.15, True),
+    ]
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_replay_equals_this_card(dtype, device):
+    torch.manual_seed(SEED)
+    expected = program(dtype, "cuda")
+    with sb.torch.replay(this_card(), SEED) as stream:
+        actual = program(dtype, device)
+    for ours, theirs in zip(actual, expected, strict=True):
+        assert_same_bits(ours, theirs)
+    assert stream.get_state() == bytes(torch.cuda.get_rng_state())
+
+
+@pytest.mark.parametrize("reentrant", [False, True])
+def test_checkpointing_on_autograds_thread(reentrant):
+    x = torch.ones(3000, device="cuda", requires_grad=True)
+    with replay():
+        checkpoint(nn.Dropout(0.5), x, use_reentrant=reentrant).sum().backward()
+    assert_same_bits(x.grad, direct().dropout(torch.ones(3000), 0.5)[0])
+
+
+def test_fused_dropout_is_refused():
+    q = torch.ones(2, 4, 64, 64, dtype=torch.float16, device="cuda")
+    rnn = nn.LSTM(64, 8, 2, dropout=0.5).cuda()
+    with replay():
+        with pytest.raises(NotImplementedError, match="MATH"):
+            F.scaled_dot_product_attention(q, q, q, dropout_p=0.1)
+        with pytest.raises(NotImplementedError, match="cuDNN"):
+            rnn(q[0].float())
+
+
+def test_generator_and_dropout():
+    g, reference = sb.torch.generator(SEED, GPU), direct()
+    x, dy = torch.randn(3000, device="cuda", generator=g).requires_grad_(), sample(3000)
+    y = sb.torch.dropout(x, 0.15, generator=g)
+    y.backward(dy.cuda())
+    expected, mask = reference.dropout(reference.normal(3000, dtype=torch.float32), 0.15)
+    assert_same_bits(y, expected)
+    assert_same_bits(x.grad, sb.dropout_backward(dy, mask, 0.15))
