@@ -54,7 +54,8 @@ std::vector<std::string> float_cells(const std::vector<uint64_t>& elements, DTyp
     smallest = std::min(smallest, size);
     largest = std::max(largest, size);
   }
-  const bool scientific = largest >= 1e8 || smallest < 1e-4 || largest / smallest > 1e3;
+  const double too_large = dtype == DType::Float16 ? 1e3 : dtype == DType::Float32 ? 1e6 : 1e8;
+  const bool scientific = largest >= too_large || smallest < 1e-4 || largest / smallest > 1e3;
   const auto format = scientific ? std::chars_format::scientific : std::chars_format::fixed;
   size_t digits = 0;
   size_t exponent_size = 0;

@@ -18,6 +18,9 @@ constexpr int64_t kGrain = 16384;
 /// lines.
 constexpr int64_t kTurn = 4 * SearchTree::kBlock;
 
+/// A result this large would leave the cache anyway. Bypassing it saves reading each line first.
+constexpr int64_t kUncachedBytes = int64_t{32} << 20;
+
 struct alignas(64) Node {
   int32_t keys[SearchTree::kKeys];
 };
@@ -122,6 +125,7 @@ void CpuBackend::bucketize(const BucketRule& rule, std::span<const Feature> feat
       const uint8_t* x = in.read(begin, part, buffers[0].bytes);
       uint8_t* buckets = out.reserve(begin, part, buffers[1].bytes);
       kernels.bucketize(trees[f], rule, x, cpu::padded(part), item_size(features[f].out.dtype()),
+                        features[f].out.nbytes() >= kUncachedBytes && buckets != buffers[1].bytes,
                         buckets);
       out.commit(begin, part, buckets);
     });
@@ -129,6 +133,7 @@ void CpuBackend::bucketize(const BucketRule& rule, std::span<const Feature> feat
   parallel_for(schedule.size(), grain_for(schedule.size(), values),
                [&](int64_t begin, int64_t end) {
                  for (int64_t i = begin; i < end; ++i) std::apply(take_turn, schedule.turn(i));
+                 cpu::finish_uncached_stores();
                });
 }
 

@@ -68,10 +68,11 @@ class MaskDrawer {
     if (applier_ != nullptr) applier_->apply(begin, count, bits);
   }
 
-  void draw_planes(const Slot& first, int threads, cpu::Prefetch ahead, BitPlanes& out) const {
+  void draw_planes(const Slot& first, int threads, const cpu::Prefetch& ahead,
+                   BitPlanes& out) const {
     const cpu::Row row{plan_.cursor.seed, plan_.cursor.block(first.call),
-                       static_cast<uint64_t>(first.thread), cpu::padded(threads)};
-    kernels_.keep_planes(row, plan_.threshold, ahead, out);
+                       static_cast<uint64_t>(first.thread), cpu::padded(threads), ahead};
+    kernels_.keep_planes(row, plan_.threshold, out);
   }
 
   /// At width 1 a call's words are a row apart, so four blocks are drawn together.
@@ -132,19 +133,18 @@ class MaskDrawer {
 
   /// Positions whose indices are far apart, as in a transposed tensor: a Philox block for each.
   void scattered(int64_t begin, int count, BitBlock& bits) const {
-    uint64_t threads[kTile] = {};
-    uint64_t blocks[kTile] = {};
-    uint32_t lanes[kTile] = {};
+    cpu::ScatteredDraws draws{};
     plan_.draws.for_each_run(begin, count, [&](int64_t index, int64_t done, int64_t length) {
       for (int64_t i = 0; i < length; ++i) {
         const Slot slot = plan_.layout.slot(index + i * plan_.draws.run_stride());
-        threads[done + i] = slot.thread;
-        blocks[done + i] = plan_.cursor.block(slot.call);
-        lanes[done + i] = slot.lane;
+        draws.block_low[done + i] = low_word(plan_.cursor.block(slot.call));
+        draws.block_high[done + i] = high_word(plan_.cursor.block(slot.call));
+        draws.thread[done + i] = static_cast<uint32_t>(slot.thread);
+        draws.lane[done + i] = slot.lane;
       }
     });
     uint32_t words[kTile];
-    kernels_.philox_at(plan_.cursor.seed, threads, blocks, lanes, cpu::padded(count), words);
+    kernels_.philox_at(plan_.cursor.seed, draws, cpu::padded(count), words);
     cpu::for_each_block(0, count, 32, [&](int64_t first, int part) {
       uint64_t kept = 0;
       for (int i = 0; i < part; ++i) kept |= uint64_t{words[first + i] < plan_.threshold} << i;

@@ -10,17 +10,17 @@ namespace {
 using cpu::kTile;
 
 /// Elements that are worth waking a thread for.
-constexpr int64_t kGrain = 16384;
+constexpr int64_t kGrain = 8192;
 
 /// One call's words for up to kTile neighbouring threads.
 class CallWords {
  public:
   /// Without `all_four`, only words 0 and 1 are the call's.
   CallWords(const cpu::Kernels& kernels, const Cursor& cursor, const Slot& first, int threads,
-            bool all_four) {
+            bool all_four, const cpu::Prefetch& ahead = {}) {
     const auto shift = static_cast<int>(cursor.offset % 4);
     cpu::Row row{cursor.seed, cursor.block(first.call), static_cast<uint64_t>(first.thread),
-                 cpu::padded(threads)};
+                 cpu::padded(threads), ahead};
     kernels.philox(row, all_four || shift != 0, blocks_[0]);
     if (shift != 0) {
       ++row.block;
@@ -62,7 +62,7 @@ class Filler {
     const int64_t first_call = piece.slot(begin).call;
     const int64_t tiles_per_call = ceil_div(piece.threads, kTile);
     const int64_t tiles = (piece.slot(end - 1).call - first_call + 1) * tiles_per_call;
-    parallel_for(tiles, kGrain / (2 * kTile), [&](int64_t first, int64_t last) {
+    parallel_for(tiles, kGrain / kTile, [&](int64_t first, int64_t last) {
       for (int64_t i = first; i < last; ++i) {
         const Slot slot{i % tiles_per_call * kTile, first_call + i / tiles_per_call, 0};
         clipped_tile(piece, slot, begin, end);
@@ -95,7 +95,9 @@ class Filler {
         transform.lanes == 4
             ? first.lane + lanes <= 2
             : first.lane + lanes == 1 && transform.distribution != Distribution::Normal;
-    const CallWords call(kernels_, plan_.cursor_of(piece), first, threads, !two_words);
+    cpu::Prefetch ahead{.bytes_per_thread = item_size(transform.dtype)};
+    for (int i = 0; i < lanes; ++i) ahead.add(out_.address(position + i * piece.threads));
+    const CallWords call(kernels_, plan_.cursor_of(piece), first, threads, !two_words, ahead);
     cpu::Buffer<kTile> buffers[4];
     cpu::LaneOutputs outputs{};
     for (int i = 0; i < lanes; ++i) {

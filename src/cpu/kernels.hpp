@@ -22,16 +22,36 @@ inline constexpr int kTile = 512;
 
 constexpr int padded(int64_t count) { return static_cast<int>((count + kPad - 1) / kPad * kPad); }
 
+/// Memory that the next kernel will need, fetched while this one computes.
+struct Prefetch {
+  std::array<const uint8_t*, 4> starts{};
+  int count = 0;
+  int bytes_per_thread = 0;
+
+  void add(const uint8_t* start) {
+    if (start != nullptr) starts[count++] = start;
+  }
+};
+
 /// One Philox block of consecutive GPU threads, which must not cross a multiple of 2^32.
 struct Row {
   uint64_t seed;
   uint64_t block;
   uint64_t first_thread;
   int count;
+  Prefetch ahead{};
 };
 
 struct WordTile {
   alignas(64) uint32_t word[4][kTile];
+};
+
+/// Draws that have nothing in common but the seed.
+struct alignas(64) ScatteredDraws {
+  uint32_t block_low[kTile];
+  uint32_t block_high[kTile];
+  uint32_t thread[kTile];
+  uint32_t lane[kTile];
 };
 
 /// For each word of a call, its value in every thread.
@@ -42,14 +62,6 @@ using LaneOutputs = std::array<uint8_t*, 4>;
 /// For each word of a block, one bit a thread.
 struct BitPlanes {
   alignas(64) uint8_t plane[4][kTile / 8];
-};
-
-/// Memory that the next kernel will need, fetched while this one computes.
-struct Prefetch {
-  const uint8_t* input = nullptr;
-  const uint8_t* output = nullptr;
-  /// How far each advances for kPad threads.
-  int step = 0;
 };
 
 inline constexpr int kAleaLanes = 16;
@@ -74,16 +86,15 @@ struct Kernels {
 
   /// Words 0 and 1, and if `all_four` the others.
   void (*philox)(const Row& row, bool all_four, WordTile& out);
-  /// Word lanes[i] of any thread's any block.
-  void (*philox_at)(uint64_t seed, const uint64_t* threads, const uint64_t* blocks,
-                    const uint32_t* lanes, int count, uint32_t* out);
+  /// One word for each of the draws.
+  void (*philox_at)(uint64_t seed, const ScatteredDraws& draws, int count, uint32_t* out);
   /// lane_value for `count` threads.
   void (*transform)(const Transform& t, const LaneWords& words, int count, const LaneOutputs& out);
   /// uniform32 of the words, thread after thread.
   void (*uniforms)(const LaneWords& words, int count, float* out);
 
   /// Whether each word is below the threshold.
-  void (*keep_planes)(const Row& row, uint32_t threshold, Prefetch ahead, BitPlanes& out);
+  void (*keep_planes)(const Row& row, uint32_t threshold, BitPlanes& out);
   /// scale_element with one packed bit an element. y may be x.
   void (*apply_mask)(DType dtype, const uint8_t* x, const uint8_t* bits, int count, double scale,
                      uint8_t* y);
@@ -92,13 +103,14 @@ struct Kernels {
   void (*alea_bits)(const std::array<Alea, kAleaLanes>& states, int steps, int64_t threshold,
                     uint8_t* bits);
 
-  /// Buckets of 4 or 8 bytes for at most SearchTree::kBlock float32 values.
+  /// Buckets of 4 or 8 bytes for at most SearchTree::kBlock float32 values. `uncached`
+  /// allows stores that bypass the cache, which finish_uncached_stores() must follow.
   void (*bucketize)(const SearchTree& tree, const BucketRule& rule, const uint8_t* x, int count,
-                    int size, uint8_t* out);
+                    int size, bool uncached, uint8_t* out);
   /// Any number of rows, each with `filled` bytes of a repeating pattern and then zeros.
   void (*mask_rows)(const int32_t* filled, int rows, int row_bytes, uint64_t pattern, uint8_t* out);
 
-  /// The parts of normal, so that tests can try each on every input.
+  /// The parts of normal, so that tests can try each on every input. `cosines` may be null.
   void (*log32)(const float* u, int count, float* out);
   void (*sine_cosine32)(const float* radians, int count, float* sines, float* cosines);
 };
@@ -108,6 +120,7 @@ const Kernels& scalar_kernels();
 /// Those of the vector tables that this CPU can run, best first.
 std::vector<const Kernels*> vector_kernels();
 const char* highway_version();
+void finish_uncached_stores();
 
 /// The table in use.
 const Kernels& kernels();

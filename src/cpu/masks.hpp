@@ -78,8 +78,10 @@ class MaskApplier {
 
   /// For a kernel that runs before apply(), and draws `width` elements a thread.
   Prefetch prefetch(int64_t begin, int width) const {
-    const Prefetch ahead{x_.address(begin), y_.address(begin), kPad * width * item_size(dtype_)};
-    return ahead.input != nullptr && ahead.output != nullptr ? ahead : Prefetch{};
+    Prefetch ahead{.bytes_per_thread = width * item_size(dtype_)};
+    ahead.add(x_.address(begin));
+    ahead.add(y_.address(begin));
+    return ahead;
   }
 
  private:

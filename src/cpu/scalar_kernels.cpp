@@ -24,10 +24,10 @@ void philox_row(const Row& row, bool /*all_four*/, WordTile& out) {
   }
 }
 
-void philox_at(uint64_t seed, const uint64_t* threads, const uint64_t* blocks,
-               const uint32_t* lanes, int count, uint32_t* out) {
+void philox_at(uint64_t seed, const ScatteredDraws& draws, int count, uint32_t* out) {
   for (int i = 0; i < count; ++i) {
-    out[i] = philox(seed, threads[i], blocks[i])[static_cast<int>(lanes[i])];
+    const uint64_t block = uint64_t{draws.block_high[i]} << 32 | draws.block_low[i];
+    out[i] = philox(seed, draws.thread[i], block)[static_cast<int>(draws.lane[i])];
   }
 }
 
@@ -44,7 +44,7 @@ void uniforms(const LaneWords& words, int count, float* out) {
   for (int i = 0; i < 4 * count; ++i) out[i] = uniform32(words[i % 4][i / 4]);
 }
 
-void keep_planes(const Row& row, uint32_t threshold, Prefetch /*ahead*/, BitPlanes& out) {
+void keep_planes(const Row& row, uint32_t threshold, BitPlanes& out) {
   for (int i = 0; i < row.count; ++i) {
     const Words words = philox(row.seed, row.first_thread + i, row.block);
     for (int lane = 0; lane < 4; ++lane) put_bit(out.plane[lane], i, words[lane] < threshold);
@@ -69,7 +69,7 @@ void alea_bits(const std::array<Alea, kAleaLanes>& states, int steps, int64_t th
 }
 
 void bucketize(const SearchTree& tree, const BucketRule& rule, const uint8_t* x, int count,
-               int size, uint8_t* out) {
+               int size, bool /*uncached*/, uint8_t* out) {
   for (int i = 0; i < count; ++i) {
     const int32_t key = rule.value_key(load<uint32_t>(x + 4 * i));
     int64_t index = 0;
@@ -94,7 +94,7 @@ void logs(const float* u, int count, float* out) { std::transform(u, u + count, 
 
 void sines_cosines(const float* radians, int count, float* sines, float* cosines) {
   std::transform(radians, radians + count, sines, sine32);
-  std::transform(radians, radians + count, cosines, cosine32);
+  if (cosines != nullptr) std::transform(radians, radians + count, cosines, cosine32);
 }
 
 }  // namespace

@@ -1,5 +1,9 @@
 // Compiles the kernels in vector/ once for each instruction set.
 
+// Also when the compiler's own baseline is a later instruction set than these.
+#ifndef HWY_COMPILE_ALL_ATTAINABLE
+#define HWY_COMPILE_ALL_ATTAINABLE
+#endif
 #include <hwy/detect_targets.h>
 
 // Only instruction sets whose MulAdd is fused and whose vectors have a fixed size are of use.
@@ -10,6 +14,8 @@
 #else
 #define SAMEBITS_VECTOR_TARGETS 0
 #endif
+
+#include <hwy/cache_control.h>
 
 #include <algorithm>
 #include <cstring>
@@ -32,6 +38,7 @@ namespace samebits::detail::cpu::HWY_NAMESPACE {
 // clang-format off
 #include "cpu/vector/lanes.inl"
 #include "cpu/vector/philox.inl"
+#include "cpu/vector/sine_unit.inl"
 #include "cpu/vector/normal32.inl"
 #include "cpu/vector/normal64.inl"
 #include "cpu/vector/transform.inl"
@@ -69,6 +76,8 @@ std::vector<const Kernels*> vector_kernels() {
 #endif
   return tables;
 }
+
+void finish_uncached_stores() { hwy::FlushStream(); }
 
 const char* highway_version() {
   return HWY_STR(HWY_MAJOR) "." HWY_STR(HWY_MINOR) "." HWY_STR(HWY_PATCH);

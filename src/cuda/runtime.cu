@@ -16,6 +16,7 @@ constexpr int kBlockThreads = 256;
 /// Enough blocks to fill any card many times over. Beyond that, threads loop.
 constexpr int64_t kMaxBlocks = 1 << 20;
 
+// Asking for only two blocks an SM leaves the compiler the registers that avoid spills.
 template <class Kernel>
 __global__ void __launch_bounds__(kBlockThreads, 2)
     entry(const __grid_constant__ Kernel kernel, int64_t items) {
@@ -87,7 +88,6 @@ class RuntimeDriver final : public Driver {
     const auto blocks =
         static_cast<unsigned>(std::min(ceil_div(job.items, kBlockThreads), kMaxBlocks));
     std::visit(Launcher{blocks, job.items, stream_of(queue)}, job.kernel);
-    check(cudaGetLastError(), "launch a kernel");
   }
 
  private:
@@ -98,7 +98,10 @@ class RuntimeDriver final : public Driver {
 
     template <class Kernel>
     void operator()(const Kernel& kernel) const {
-      entry<<<blocks, kBlockThreads, 0, stream>>>(kernel, items);
+      const void* arguments[] = {&kernel, &items};
+      check(cudaLaunchKernel(reinterpret_cast<const void*>(entry<Kernel>), blocks, kBlockThreads,
+                             const_cast<void**>(arguments), 0, stream),
+            "launch a kernel");
     }
   };
 };

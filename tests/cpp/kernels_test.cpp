@@ -24,11 +24,11 @@ int64_t differing_tiles(const Kernels& vector, uint32_t step) {
           in[i] = bit_cast<float>(
               static_cast<uint32_t>(std::min<int64_t>(first + (tile * kTile + i) * step, last)));
         }
-        std::array<float, 2 * kTile> ours{};
-        std::array<float, 2 * kTile> definition{};
+        std::array<float, 3 * kTile> ours{};
+        std::array<float, 3 * kTile> definition{};
         compute(vector, in, ours.data());
         compute(scalar_kernels(), in, definition.data());
-        using Bits = std::array<uint32_t, 2 * kTile>;
+        using Bits = std::array<uint32_t, 3 * kTile>;
         if (detail::bit_cast<Bits>(ours) != detail::bit_cast<Bits>(definition)) ++differing;
       }
     });
@@ -38,6 +38,7 @@ int64_t differing_tiles(const Kernels& vector, uint32_t step) {
   sweep(kRadiansPerWord / 2, kRadiansPerWord * 0x1p32F,
         [](const Kernels& k, const float* in, float* out) {
           k.sine_cosine32(in, kTile, out, out + kTile);
+          k.sine_cosine32(in, kTile, out + 2 * kTile, nullptr);
         });
   return differing;
 }

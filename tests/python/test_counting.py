@@ -55,6 +55,13 @@ def test_every_depth_of_the_search(count, every_setting):
     assert_same_bits(y, np.searchsorted(boundaries, x, "right").astype(np.int32))
 
 
+@pytest.mark.parametrize("skip", [0, 1])
+def test_a_result_too_large_for_the_cache(skip):
+    x = sb.normal(2**22 + 5, seed=0, gpu="T4")
+    out = np.empty(x.size + skip, np.int64)[skip:]
+    assert np.array_equal(sb.bucketize(x, [-1, 0, 1], out=out), np.searchsorted([-1, 0, 1], x))
+
+
 def test_ten_thousand_features_of_any_length(every_setting):
     random = np.random.default_rng(1)
     values = [random.random(n, np.float32) for n in [*random.integers(0, 40, 10_000), 9000, 50_000]]

@@ -76,7 +76,11 @@ WRONG_VALUES = [
     ("dropout", {"dim_order": [1]}, "dim_order must hold each of the 1 axes once, got [1]"),
     ("dropout", {"storage_offset": -1}, "storage_offset must be at least 0"),
     ("dropout", {"out": X[::-1]}, "out overlaps x"),
-    ("dropout", {"x": torch.ones(4, requires_grad=True)}, "x requires a gradient; use samebits.torch"),
+    (
+        "dropout",
+        {"x": torch.ones(4, requires_grad=True)},
+        "x requires a gradient; use samebits.torch",
+    ),
     ("dropout_backward", {"mask": MASK[:1]}, "mask must have shape [16] for 4 draws, got [1]"),
     ("dropout_backward", {"out": MASK.view(np.float32)}, "out must not share memory with mask"),
     ("unpack_mask", {"shape": 129}, "mask must have shape [32]"),
@@ -88,12 +92,20 @@ WRONG_VALUES = [
     ("boosted_trees_bucketize", {"boundaries": [X, [2, 1]]}, "boundaries of feature 1 must ascend"),
     ("boosted_trees_bucketize", {"out": [np.zeros(4, np.int32)] * 2}, "overlaps out of feature"),
     ("sequence_mask", {"maxlen": 0}, "maxlen must be from 1 to 2147483647"),
-    ("sequence_mask", {"lengths": [1, 1e300]}, "lengths must be finite and at most 2147483647, got 1e+300 at position 1"),
+    (
+        "sequence_mask",
+        {"lengths": [1, 1e300]},
+        "lengths must be finite and at most 2147483647, got 1e+300 at position 1",
+    ),
     ("sequence_mask", {"lengths": [NAN]}, "got nan at position 0"),
-]  # fmt: skip
+]
 
 WRONG_TYPES = [
-    ("normal", {"dtype": "int32"}, "dtype must be float16, bfloat16, float32 or float64, got int32"),
+    (
+        "normal",
+        {"dtype": "int32"},
+        "dtype must be float16, bfloat16, float32 or float64, got int32",
+    ),
     ("normal", {"dtype": "float8"}, "got 'float8'"),
     ("normal", {"dtype": None}, "dtype must be a name"),
     ("normal", {"shape": (2.0, 2)}, "shape must be a sequence of integers, got (2.0, 2)"),
@@ -117,7 +129,7 @@ WRONG_TYPES = [
     ("tfjs_dropout", {"seed": b"1"}, "seed must be a number"),
     ("bucketize", {"x": np.ones(4)}, "x must be float32, got float64"),
     ("sequence_mask", {"lengths": np.int8(1)}, "lengths must be int32, int64, float32 or float64"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(

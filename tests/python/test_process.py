@@ -35,7 +35,8 @@ print(peak() - before - mask.nbytes / 2**20)
 def test_importing_needs_neither_pytorch_nor_a_driver():
     output = run_python("""
 import sys, samebits as sb
-print(sb.normal(1, seed=0)[0], "torch" in sys.modules, "libcuda.so" in open("/proc/self/maps").read())
+print(sb.normal(1, seed=0)[0], "torch" in sys.modules)
+print("libcuda.so" in open("/proc/self/maps").read())
 """)
     assert output.split() == ["-0.9246624", "False", "False"]
 

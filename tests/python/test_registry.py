@@ -19,36 +19,55 @@ def examples(shape, dtype):
     typed = {"dtype": dtype}
     return {
         "StatelessNormal": (
-            {**fill, "mean": 0.1, "std": [0.3]}, typed, [sb.normal(shape, 0.1, [0.3], **STREAM, **typed)],
+            {**fill, "mean": 0.1, "std": [0.3]},
+            typed,
+            [sb.normal(shape, 0.1, [0.3], **STREAM, **typed)],
         ),
         "StatelessUniform": (
-            {**fill, "low": 1, "high": 2.5}, typed, [sb.uniform(shape, 1, 2.5, **STREAM, **typed)],
+            {**fill, "low": 1, "high": 2.5},
+            typed,
+            [sb.uniform(shape, 1, 2.5, **STREAM, **typed)],
         ),
-        "StatelessRandint": ({**fill, "low": -3, "high": 9}, {}, [sb.randint(shape, -3, 9, **STREAM)]),
+        "StatelessRandint": (
+            {**fill, "low": -3, "high": 9},
+            {},
+            [sb.randint(shape, -3, 9, **STREAM)],
+        ),
         "StatelessBernoulli": ({**fill, "p": 0.3}, {}, [sb.bernoulli(shape, 0.3, **STREAM)]),
         "StatelessRandperm": ({"n": x.size, **STREAM}, {}, [sb.randperm(x.size, **STREAM)]),
         "DropOutV3": (
-            {"x": x, "noise_shape": noise, "p": np.float16([0.25]), "seed": np.int32(-2), "offset": [0, 8]},
-            {}, [y, mask],
+            {
+                "x": x,
+                "noise_shape": noise,
+                "p": np.float16([0.25]),
+                "seed": np.int32(-2),
+                "offset": [0, 8],
+            },
+            {},
+            [y, mask],
         ),
         "DropOutV3Grad": (
             {"grad_y": x, "mask": mask, "noise_shape": noise, "scale": 1 / 0.75},
-            {}, [sb.dropout_backward(x, mask, 0.25, noise_shape=noise)],
+            {},
+            [sb.dropout_backward(x, mask, 0.25, noise_shape=noise)],
         ),
         "TfjsDropout": (
-            {"x": x32}, {"rate": 0.5, "noise_shape": [2, *noise], "seed": "s"},
+            {"x": x32},
+            {"rate": 0.5, "noise_shape": [2, *noise], "seed": "s"},
             [sb.tfjs_dropout(x32, 0.5, [2, *noise], "s")],
         ),
         "BoostedTreesBucketize": (
-            {"float_values": columns, "bucket_boundaries": limits}, {"num_features": 2},
+            {"float_values": columns, "bucket_boundaries": limits},
+            {"num_features": 2},
             sb.boosted_trees_bucketize(columns, limits),
         ),
         "Bucketize": (
-            {"x": x32, "boundaries": [-7.75]}, {"right": True, "out_dtype": "int32"},
+            {"x": x32, "boundaries": [-7.75]},
+            {"right": True, "out_dtype": "int32"},
             [sb.bucketize(x32, [-7.75], right=True, dtype="int32")],
         ),
         "SequenceMask": ({"X": -x32}, {"out_dtype": dtype}, [sb.sequence_mask(-x32, dtype=dtype)]),
-    }  # fmt: skip
+    }
 
 
 def flat(outputs):

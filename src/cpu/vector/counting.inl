@@ -17,6 +17,7 @@ HWY_INLINE void search_root(const int32_t* root, BucketRule rule, const uint8_t*
   I32 limits[Keys];
   for (int k = 0; k < Keys; ++k) limits[k] = hn::Set(di32, root[k]);
   for (int i = 0; i < count; i += kLanes32) {
+    __builtin_prefetch(x + 4 * (i + count));
     const I32 key = value_keys(rule, load_bytes(di32, x + 4 * i));
     I32 below = hn::Zero(di32);
 #pragma GCC unroll 16
@@ -27,23 +28,58 @@ HWY_INLINE void search_root(const int32_t* root, BucketRule rule, const uint8_t*
   }
 }
 
-/// Below it, each value has a node of its own: a vector holds several of the node's keys.
-HWY_INLINE void search_level(const int32_t* nodes, const int32_t* keys, int count,
-                             uint32_t* indices) {
-#pragma GCC unroll 4
-  for (int i = 0; i < count; ++i) {
+// Below it, each value has a node of its own: a vector holds several of the node's keys.
+// count_below gives, for a vector of values, how many keys of their nodes are below them.
+#if HWY_TARGET == HWY_AVX2
+
+// Packing four values' comparisons into bytes and summing those beats eight mask moves.
+HWY_INLINE __m256i count_below_in_halves(const int32_t* nodes, const int32_t* keys,
+                                         const uint32_t* indices) {
+  __m256i sums[4];
+  for (int i = 0; i < 4; ++i) {
     const int32_t* node = nodes + size_t{indices[i]} * SearchTree::kKeys;
     const I32 key = hn::Set(di32, keys[i]);
-    size_t below = 0;
+    sums[i] = hn::Add(hn::VecFromMask(di32, hn::Lt(hn::Load(di32, node), key)),
+                      hn::VecFromMask(di32, hn::Lt(hn::Load(di32, node + 8), key)))
+                  .raw;
+  }
+  const __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32(sums[0], sums[1]),
+                                           _mm256_packs_epi32(sums[2], sums[3]));
+  return _mm256_madd_epi16(_mm256_maddubs_epi16(_mm256_set1_epi8(1), bytes), _mm256_set1_epi16(-1));
+}
+
+HWY_INLINE U32 count_below(const int32_t* nodes, const int32_t* keys, const uint32_t* indices) {
+  const U32 first{count_below_in_halves(nodes, keys, indices)};
+  const U32 second{count_below_in_halves(nodes, keys + 4, indices + 4)};
+  return hn::Add(hn::ConcatUpperLower(du32, second, first),
+                 hn::ConcatLowerUpper(du32, second, first));
+}
+
+#else
+
+HWY_INLINE U32 count_below(const int32_t* nodes, const int32_t* keys, const uint32_t* indices) {
+  alignas(64) uint32_t below[kLanes32] = {};
+  for (int i = 0; i < kLanes32; ++i) {
+    const int32_t* node = nodes + size_t{indices[i]} * SearchTree::kKeys;
     for (int k = 0; k < SearchTree::kKeys; k += kLanes32) {
-      below += hn::CountTrue(di32, hn::Lt(hn::Load(di32, node + k), key));
+      below[i] += hn::CountTrue(di32, hn::Lt(hn::Load(di32, node + k), hn::Set(di32, keys[i])));
     }
-    indices[i] = indices[i] * (SearchTree::kKeys + 1) + static_cast<uint32_t>(below);
+  }
+  return hn::Load(du32, below);
+}
+
+#endif
+
+HWY_INLINE void search_level(const int32_t* nodes, const int32_t* keys, int count,
+                             uint32_t* indices) {
+  for (int i = 0; i < count; i += kLanes32) {
+    const U32 first_child = hn::Mul(hn::Load(du32, indices + i), splat32(SearchTree::kKeys + 1));
+    hn::Store(hn::Add(first_child, count_below(nodes, keys + i, indices + i)), du32, indices + i);
   }
 }
 
 inline void bucketize(const SearchTree& tree, const BucketRule& rule, const uint8_t* x, int count,
-                      int size, uint8_t* out) {
+                      int size, bool uncached, uint8_t* out) {
   alignas(64) int32_t keys[SearchTree::kBlock];
   alignas(64) uint32_t indices[SearchTree::kBlock];
   if (tree.root_keys <= 4) {
@@ -58,9 +94,15 @@ inline void bucketize(const SearchTree& tree, const BucketRule& rule, const uint
   }
   if (size == 4) {
     std::memcpy(out, indices, 4 * static_cast<size_t>(count));
-    return;
+  } else if (uncached && reinterpret_cast<uintptr_t>(out) % 16 == 0) {
+    const hn::Full128<uint64_t> two;
+    for (int i = 0; i < count; i += 2) {
+      hn::Stream(hn::PromoteTo(two, hn::Load(hn::Full64<uint32_t>(), indices + i)), two,
+                 reinterpret_cast<uint64_t*>(out) + i);
+    }
+  } else {
+    for (int i = 0; i < count; i += kLanes64) store_bytes(load_widened(indices + i), out + 8 * i);
   }
-  for (int i = 0; i < count; i += kLanes64) store_bytes(load_widened(indices + i), out + 8 * i);
 }
 
 inline void mask_rows(const int32_t* filled, int rows, int row_bytes, uint64_t pattern,

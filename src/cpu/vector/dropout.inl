@@ -1,34 +1,48 @@
 // Dropout in two steps that meet in the L1 cache: draws to packed bits, and bits times elements.
 
-inline void keep_planes(const Row& row, uint32_t threshold, Prefetch ahead, BitPlanes& out) {
+inline void keep_planes(const Row& row, uint32_t threshold, BitPlanes& out) {
   RowWords source(row);
   const U32 limit = splat32(threshold);
-  for (int i = 0, count = row.count; i < count; i += kPad) {
-    for (int byte = 0; byte < ahead.step; byte += 64) {
-      __builtin_prefetch(ahead.input + byte);
-      __builtin_prefetch(ahead.output + byte);
-    }
-    ahead.input += ahead.step;
-    ahead.output += ahead.step;
+  for (int i = 0, count = row.count; i < count; i += RowWords::kThreads) {
     uint32_t bits[4] = {};
-    for (int j = 0; j < kPad; j += kLanes32) {
-      const WordVectors words = source.next();
-      for (int w = 0; w < 4; ++w) bits[w] |= bits_of(hn::Lt(words.word[w], limit)) << j;
-    }
-    for (int w = 0; w < 4; ++w) store(out.plane[w] + i / 8, static_cast<uint16_t>(bits[w]));
+    source.next([&](int j, const Counters& c) HWY_ATTR {
+      for (int w = 0; w < 4; ++w) bits[w] |= bits_of(hn::Lt(c.word(w), limit)) << j;
+    });
+    for (int w = 0; w < 4; ++w) std::memcpy(out.plane[w] + i / 8, bits + w, RowWords::kThreads / 8);
   }
 }
 
-/// Lanes `first` onward of kPad packed bits, as a choice between two factors.
-template <class V>
-HWY_INLINE V select_by_bits(uint16_t bits, int first, V kept, V dropped) {
-  const hn::DFromV<V> d;
-  const hn::RebindToUnsigned<hn::DFromV<V>> du;
-  using Lane = hn::TFromD<decltype(du)>;
-  static constexpr Lane kBit[kPad] = {0x1,   0x2,   0x4,   0x8,   0x10,   0x20,   0x40,   0x80,
-                                      0x100, 0x200, 0x400, 0x800, 0x1000, 0x2000, 0x4000, 0x8000};
-  const auto set = hn::TestBit(hn::Set(du, bits), hn::LoadU(du, kBit + first));
-  return hn::IfThenElse(hn::RebindMask(d, set), kept, dropped);
+alignas(64) constexpr uint32_t kBit32[kPad] = {0x1,    0x2,    0x4,    0x8,   0x10,  0x20,
+                                               0x40,   0x80,   0x100,  0x200, 0x400, 0x800,
+                                               0x1000, 0x2000, 0x4000, 0x8000};
+alignas(64) constexpr uint32_t kEvenBit32[kPad / 2] = {0x1,   0x4,   0x10,   0x40,
+                                                       0x100, 0x400, 0x1000, 0x4000};
+
+/// A choice between two factors for each lane, by the one of kPad packed bits that it names.
+template <class V, class Bit>
+HWY_INLINE V select_by_bits(uint16_t bits, Bit lane_bits, V kept, V dropped) {
+  const auto set = hn::TestBit(hn::Set(hn::DFromV<Bit>(), bits), lane_bits);
+  return hn::IfThenElse(hn::RebindMask(hn::DFromV<V>(), set), kept, dropped);
+}
+
+/// Two bfloat16 a lane need no widening or narrowing.
+HWY_INLINE void apply_to_bfloat16_pairs(const uint8_t* x, const uint8_t* bits, int count,
+                                        float scale, uint8_t* y) {
+  const auto product = [=](U32 element, uint16_t group, U32 lane_bits) HWY_ATTR {
+    const F32 factor = select_by_bits(group, lane_bits, splat(scale), splat(0 * scale));
+    return BFloat16::nudged(hn::Mul(hn::BitCast(df32, element), factor));
+  };
+  for (int i = 0; i < count; i += kPad) {
+    const auto group = load<uint16_t>(bits + i / 8);
+    for (int j = 0; j < kPad / 2; j += kLanes32) {
+      const U32 pairs = load_bytes(du32, x + 2 * i + 4 * j);
+      const U32 even_bits = hn::Load(du32, kEvenBit32 + j);
+      const U32 even = product(hn::ShiftLeft<16>(pairs), group, even_bits);
+      const U32 odd =
+          product(hn::And(pairs, splat32(0xFFFF0000)), group, hn::Add(even_bits, even_bits));
+      store_bytes(halves(hn::ShiftRight<16>(even), odd), y + 2 * i + 4 * j);
+    }
+  }
 }
 
 inline void apply_mask(DType dtype, const uint8_t* x, const uint8_t* bits, int count, double scale,
@@ -37,11 +51,15 @@ inline void apply_mask(DType dtype, const uint8_t* x, const uint8_t* bits, int c
     for (int i = 0; i < count; i += kPad) {
       const auto group = load<uint16_t>(bits + i / 8);
       for (int j = 0; j < kPad; j += kLanes64) {
-        const F64 factor = select_by_bits(group, j, splat(scale), splat(0 * scale));
+        const F64 factor =
+            select_by_bits(group, load_widened(kBit32 + j), splat(scale), splat(0 * scale));
         store_bytes(hn::Mul(load_bytes(df64, x + 8 * (i + j)), factor), y + 8 * (i + j));
       }
     }
     return;
+  }
+  if (dtype == DType::BFloat16 && 2 * kLanes32 <= kPad) {
+    return apply_to_bfloat16_pairs(x, bits, count, static_cast<float>(scale), y);
   }
   with_format(dtype, [=]<class Format>(Format) HWY_ATTR {
     const F32 kept = splat(static_cast<float>(scale));
@@ -50,7 +68,8 @@ inline void apply_mask(DType dtype, const uint8_t* x, const uint8_t* bits, int c
       const auto group = load<uint16_t>(bits + i / 8);
       for (int j = 0; j < kPad; j += kLanes32) {
         const int byte = (i + j) * Format::kSize;
-        Format::store(hn::Mul(Format::load(x + byte), select_by_bits(group, j, kept, dropped)),
+        Format::store(hn::Mul(Format::load(x + byte),
+                              select_by_bits(group, hn::Load(du32, kBit32 + j), kept, dropped)),
                       y + byte);
       }
     }

@@ -61,8 +61,30 @@ HWY_INLINE uint32_t bits_of(M mask) {
   return kLanes32 > 8 ? bytes[0] | bytes[1] << 8 : bytes[0];
 }
 
+/// With the low half of each lane from one vector and the high half from another.
+HWY_INLINE U32 halves(U32 low, U32 high) {
+#if HWY_TARGET == HWY_AVX2
+  return U32{_mm256_blend_epi16(low.raw, high.raw, 0xAA)};
+#else
+  return hn::BitCast(du32, hn::OddEven(hn::BitCast(du16, high), hn::BitCast(du16, low)));
+#endif
+}
+
+HWY_INLINE U64 multiply_low_words(U64 a, U64 b) {
+  return hn::MulEven(hn::BitCast(du32, a), hn::BitCast(du32, b));
+}
+
 /// For lanes below 2^31.
 HWY_INLINE F32 small_to_float(U32 v) { return hn::ConvertTo(df32, hn::BitCast(di32, v)); }
+
+/// Toward zero, for lanes that fit. Highway's conversion spends three more steps on saturating.
+HWY_INLINE I32 truncated(F32 v) {
+#if HWY_TARGET == HWY_AVX2
+  return I32{_mm256_cvttps_epi32(v.raw)};
+#else
+  return hn::ConvertTo(di32, v);
+#endif
+}
 
 /// Rounds to nearest.
 HWY_INLINE F32 to_float(U32 v) {

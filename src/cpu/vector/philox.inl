@@ -1,88 +1,120 @@
-// Philox on vectors. A word lives in the low half of a 64-bit lane, where the multiplier reads it
-// and leaves the product's low word; what collects in the upper halves is never read.
+// Philox on vectors, one GPU thread a lane.
+
+// AVX2 gathers the products' high words in one shuffle, if lanes 1 and 2 of every four may trade
+// places. So words 1 and 3 of a counter are kept traded against words 0 and 2: a round then mixes
+// like with like, and after an even number of rounds words 0 and 2 are back in order.
+#if HWY_TARGET == HWY_AVX2
+HWY_INLINE U32 traded(U32 v) { return U32{_mm256_shuffle_epi32(v.raw, 0xD8)}; }
+
+HWY_INLINE U32 traded_high_words(U32 a, U32 factor) {
+  const F32 even = hn::BitCast(df32, hn::MulEven(a, factor));
+  const F32 odd = hn::BitCast(df32, hn::MulEven(hn::Shuffle2301(a), factor));
+  return hn::BitCast(du32, F32{_mm256_shuffle_ps(even.raw, odd.raw, 0xDD)});
+}
+#else
+HWY_INLINE U32 traded(U32 v) { return v; }
+
+HWY_INLINE U32 traded_high_words(U32 a, U32 factor) {
+  const U64 even = hn::ShiftRight<32>(hn::MulEven(a, factor));
+  const U64 odd = hn::MulEven(hn::Shuffle2301(a), factor);
+  return hn::OddEven(hn::BitCast(du32, odd), hn::BitCast(du32, even));
+}
+#endif
 
 struct Counters {
-  U64 c0, c1, c2, c3;
+  U32 c0, c1, c2, c3;
+
+  HWY_INLINE void round(U32 k0, U32 k1) {
+    const U32 m0 = splat32(kPhiloxMultiplier0);
+    const U32 m1 = splat32(kPhiloxMultiplier1);
+    *this = {hn::Xor(traded_high_words(c2, m1), hn::Xor(c1, k0)), hn::Mul(c2, m1),
+             hn::Xor(traded_high_words(c0, m0), hn::Xor(c3, k1)), hn::Mul(c0, m0)};
+  }
+
+  /// After the last round.
+  HWY_INLINE U32 word(int i) const {
+    return i == 0 ? c0 : i == 1 ? traded(c1) : i == 2 ? c2 : traded(c3);
+  }
 };
-
-struct WordVectors {
-  U32 word[4];
-};
-
-HWY_INLINE U64 multiply_low_words(U64 a, U64 b) {
-  return hn::MulEven(hn::BitCast(du32, a), hn::BitCast(du32, b));
-}
-
-HWY_INLINE void philox_round(Counters& c, U64 k0, U64 k1) {
-  const U64 p = multiply_low_words(c.c0, splat64(kPhiloxMultiplier0));
-  const U64 q = multiply_low_words(c.c2, splat64(kPhiloxMultiplier1));
-  c = {hn::Xor(hn::ShiftRight<32>(q), hn::Xor(c.c1, k0)), q,
-       hn::Xor(hn::ShiftRight<32>(p), hn::Xor(c.c3, k1)), p};
-}
-
-HWY_INLINE U32 interleave_low_words(U64 even, U64 odd) {
-  return hn::OddEven(hn::BitCast(du32, hn::ShiftLeft<32>(odd)), hn::BitCast(du32, even));
-}
 
 struct RoundKeys {
-  U64 k0[kPhiloxRounds];
-  U64 k1[kPhiloxRounds];
+  uint32_t k0[kPhiloxRounds];
+  uint32_t k1[kPhiloxRounds];
 
   HWY_INLINE explicit RoundKeys(uint64_t seed) {
     for (uint32_t round = 0; round < kPhiloxRounds; ++round) {
-      k0[round] = splat64(low_word(seed) + round * kPhiloxKeyStep0);
-      k1[round] = splat64(high_word(seed) + round * kPhiloxKeyStep1);
+      k0[round] = low_word(seed) + round * kPhiloxKeyStep0;
+      k1[round] = high_word(seed) + round * kPhiloxKeyStep1;
     }
   }
 };
 
-/// The words of a row, a vector of threads at a time. Only the thread differs between lanes, so
-/// half of the first two rounds is the same for all of them and is folded into the keys.
+/// The words of a row. Only the thread differs between lanes, so half of the first two rounds is
+/// the same for all of them and is folded into the keys.
 class RowWords {
  public:
-  HWY_INLINE explicit RowWords(const Row& row) : keys_(row.seed) {
+  /// A round waits for its multiplications, so several vectors advance side by side.
+  static constexpr int kThreads = std::min(4 * kLanes32, 32);
+  static_assert(kTile % kThreads == 0);
+
+  HWY_INLINE explicit RowWords(const Row& row) : keys_(row.seed), ahead_(row.ahead) {
     const uint64_t p = uint64_t{kPhiloxMultiplier0} * low_word(row.block);
     const uint32_t c2 = high_word(p) ^ high_word(row.first_thread) ^ high_word(row.seed);
     const uint64_t q = uint64_t{kPhiloxMultiplier1} * c2;
-    keys_.k0[0] = hn::Xor(keys_.k0[0], splat64(high_word(row.block)));
-    keys_.k0[1] = hn::Xor(keys_.k0[1], splat64(high_word(q)));
-    keys_.k1[1] = hn::Xor(keys_.k1[1], splat64(low_word(p)));
-    keys_.k0[2] = hn::Xor(keys_.k0[2], splat64(low_word(q)));
-    const U64 even_threads = hn::BitCast(du64, hn::Iota(du32, low_word(row.first_thread)));
-    first_product_ = multiply_low_words(even_threads, splat64(kPhiloxMultiplier1));
+    keys_.k0[0] ^= high_word(row.block);
+    keys_.k0[1] ^= high_word(q);
+    keys_.k1[1] ^= low_word(p);
+    keys_.k0[2] ^= low_word(q);
+    threads_ = hn::Iota(du32, low_word(row.first_thread));
   }
 
-  HWY_INLINE WordVectors next() {
-    Counters even = after_two_rounds(first_product_);
-    Counters odd = after_two_rounds(hn::Add(first_product_, splat64(kPhiloxMultiplier1)));
-    first_product_ = hn::Add(first_product_, splat64(uint64_t{kPhiloxMultiplier1} * kLanes32));
+  /// Calls f(a place among the next kThreads, the counters from there on) for each vector.
+  template <class F>
+  HWY_INLINE void next(const F& f) {
+    const int step = kThreads * ahead_.bytes_per_thread;
+    for (int i = 0; i < ahead_.count; ++i) {
+      for (int byte = 0; byte < step; byte += 64)
+        __builtin_prefetch(ahead_.starts[i] + fetched_ + byte);
+    }
+    fetched_ += step;
+    Counters chains[kThreads / kLanes32];
+#pragma GCC unroll 4
+    for (Counters& chain : chains) {
+      chain = after_two_rounds(threads_);
+      threads_ = hn::Add(threads_, splat32(kLanes32));
+    }
 #pragma GCC unroll 8
     for (int round = 2; round < kPhiloxRounds; ++round) {
-      philox_round(even, keys_.k0[round], keys_.k1[round]);
-      philox_round(odd, keys_.k0[round], keys_.k1[round]);
+#pragma GCC unroll 4
+      for (Counters& chain : chains)
+        chain.round(splat32(keys_.k0[round]), splat32(keys_.k1[round]));
     }
-    return {{interleave_low_words(even.c0, odd.c0), interleave_low_words(even.c1, odd.c1),
-             interleave_low_words(even.c2, odd.c2), interleave_low_words(even.c3, odd.c3)}};
+#pragma GCC unroll 4
+    for (int i = 0; i < kThreads / kLanes32; ++i) f(i * kLanes32, chains[i]);
   }
 
  private:
-  HWY_INLINE Counters after_two_rounds(U64 q) const {
-    const U64 c0 = hn::Xor(hn::ShiftRight<32>(q), keys_.k0[0]);
-    const U64 p = multiply_low_words(c0, splat64(kPhiloxMultiplier0));
-    return {hn::Xor(q, keys_.k0[1]), hn::Zero(du64), hn::Xor(hn::ShiftRight<32>(p), keys_.k1[1]),
-            p};
+  HWY_INLINE Counters after_two_rounds(U32 threads) const {
+    const U32 m0 = splat32(kPhiloxMultiplier0);
+    const U32 m1 = splat32(kPhiloxMultiplier1);
+    const U32 c0 = hn::Xor(traded_high_words(threads, m1), splat32(keys_.k0[0]));
+    return {hn::Xor(hn::Mul(threads, m1), splat32(keys_.k0[1])), hn::Zero(du32),
+            hn::Xor(traded_high_words(c0, m0), splat32(keys_.k1[1])), hn::Mul(c0, m0)};
   }
 
   RoundKeys keys_;
-  U64 first_product_;
+  const Prefetch& ahead_;
+  int fetched_ = 0;
+  U32 threads_;
 };
 
 template <int Count>
 HWY_INLINE void store_words(const Row& row, WordTile& out) {
   RowWords source(row);
-  for (int i = 0, count = row.count; i < count; i += kLanes32) {
-    const WordVectors words = source.next();
-    for (int w = 0; w < Count; ++w) hn::Store(words.word[w], du32, out.word[w] + i);
+  for (int i = 0, count = row.count; i < count; i += RowWords::kThreads) {
+    source.next([&](int j, const Counters& c) HWY_ATTR {
+      for (int w = 0; w < Count; ++w) hn::Store(c.word(w), du32, out.word[w] + i + j);
+    });
   }
 }
 
@@ -90,22 +122,20 @@ inline void philox_row(const Row& row, bool all_four, WordTile& out) {
   return all_four ? store_words<4>(row, out) : store_words<2>(row, out);
 }
 
-inline void philox_at(uint64_t seed, const uint64_t* threads, const uint64_t* blocks,
-                      const uint32_t* lanes, int count, uint32_t* out) {
+inline void philox_at(uint64_t seed, const ScatteredDraws& draws, int count, uint32_t* out) {
   const RoundKeys keys(seed);
-  for (int i = 0; i < count; i += kLanes64) {
-    const U64 block = hn::LoadU(du64, blocks + i);
-    const U64 thread = hn::LoadU(du64, threads + i);
-    Counters c{block, hn::ShiftRight<32>(block), thread, hn::ShiftRight<32>(thread)};
+  for (int i = 0; i < count; i += kLanes32) {
+    Counters c{hn::Load(du32, draws.block_low + i), traded(hn::Load(du32, draws.block_high + i)),
+               hn::Load(du32, draws.thread + i), hn::Zero(du32)};
 #pragma GCC unroll 10
-    for (int round = 0; round < kPhiloxRounds; ++round) {
-      philox_round(c, keys.k0[round], keys.k1[round]);
-    }
-    const U64 lane = load_widened(lanes + i);
-    const auto odd = hn::TestBit(lane, splat64(1));
-    const U64 word = hn::IfThenElse(hn::TestBit(lane, splat64(2)), hn::IfThenElse(odd, c.c3, c.c2),
-                                    hn::IfThenElse(odd, c.c1, c.c0));
-    store_bytes(hn::TruncateTo(hn::Half<hn::ScalableTag<uint32_t>>(), word), out + i);
+    for (int round = 0; round < kPhiloxRounds; ++round)
+      c.round(splat32(keys.k0[round]), splat32(keys.k1[round]));
+    const U32 lane = hn::Load(du32, draws.lane + i);
+    const auto odd = hn::TestBit(lane, splat32(1));
+    store_bytes(
+        hn::IfThenElse(hn::TestBit(lane, splat32(2)), hn::IfThenElse(odd, c.word(3), c.word(2)),
+                       hn::IfThenElse(odd, c.word(1), c.word(0))),
+        out + i);
   }
 }
 

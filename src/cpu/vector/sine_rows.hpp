@@ -1,6 +1,9 @@
 #pragma once
 
 // The sine table, arranged so that one 16-byte load serves the sine and the cosine of a phase.
+//
+// A row covers half a segment and is centred on that half. The place within it then fits 16 signed
+// bits, like the squarer's output, and one paired multiplication gives both terms.
 
 #include <array>
 
@@ -8,22 +11,38 @@
 
 namespace samebits::detail::cpu {
 
+inline constexpr int kSineRowBits = kSegmentBits - 1;
+
 struct alignas(16) SineRow {
-  /// The constant, with the result's sign as its top bit; then slope and curvature, 16 bits each.
-  /// The sine's two words come before the cosine's.
-  uint32_t word[4];
+  /// The top bit of a constant is the result's sign.
+  uint32_t sine_constant;
+  /// 16 signed bits each: the slope, then minus the curvature.
+  uint32_t sine_factors;
+  uint32_t cosine_constant;
+  /// The other way round.
+  uint32_t cosine_factors;
 };
 
-/// Indexed by a phase's quadrant and segment. The last row is for a whole turn.
-inline constexpr std::array<SineRow, 257> kSineRows = [] {
-  std::array<SineRow, 257> rows{};
+/// Indexed by a phase's top bits. The last row is for a whole turn.
+inline constexpr std::array<SineRow, 513> kSineRows = [] {
+  constexpr uint32_t kPerQuadrant = kQuarterTurn >> kSineRowBits;
+  struct Terms {
+    uint32_t constant, slope, minus_curvature;
+  };
+  const auto terms = [](uint32_t row) {
+    const uint32_t quadrant = row / kPerQuadrant % 4;
+    const uint32_t half = (quadrant % 2 == 0 ? row : ~row) % kPerQuadrant;
+    const SineSegment& segment = kSineSegments[half / 2];
+    const uint32_t centre = (2 * (half % 2) + 1) << (kSineRowBits - 1);
+    return Terms{(segment.constant + segment.slope * (centre >> 12)) | (quadrant / 2) << 31,
+                 segment.slope, (0 - segment.curvature) & 0xFFFF};
+  };
+  std::array<SineRow, 513> rows{};
   for (uint32_t row = 0; row < rows.size(); ++row) {
-    for (uint32_t cosine = 0; cosine < 2; ++cosine) {
-      const uint32_t quadrant = (row / 64 + cosine) % 4;
-      const SineSegment& segment = kSineSegments[(quadrant % 2 == 0 ? row : ~row) % 64];
-      rows[row].word[2 * cosine] = segment.constant | (quadrant / 2) << 31;
-      rows[row].word[2 * cosine + 1] = segment.slope | segment.curvature << 16;
-    }
+    const Terms sine = terms(row);
+    const Terms cosine = terms(row + kPerQuadrant);
+    rows[row] = {sine.constant, sine.slope | sine.minus_curvature << 16, cosine.constant,
+                 cosine.minus_curvature | cosine.slope << 16};
   }
   return rows;
 }();

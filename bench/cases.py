@@ -1,0 +1,167 @@
+"""The rows of the CPU benchmark. Each names our call, its peer and its target."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import peers
+import torch
+from torch.nn import functional
+
+import samebits as sb
+
+N = 2**24
+STREAM: dict[str, Any] = {"seed": 0, "gpu": "A100"}
+
+
+@dataclass(frozen=True)
+class Side:
+    """`call` handles `elements`, and is repeated so often in one timing."""
+
+    name: str
+    call: Callable[[], Any]
+    elements: int = N
+    threads: int = 2
+    repeats: int = 1
+
+
+@dataclass(frozen=True)
+class Case:
+    """The target is a speed-up of `at_least`, or `at_most` so many times the peer's time.
+
+    A time of `enough_ns` meets it too.
+    """
+
+    name: str
+    ours: Side
+    peer: Side
+    at_least: float | None = None
+    at_most: float | None = None
+    charted: bool = False
+    enough_ns: float = 0
+
+
+def floats(count: int = N, dtype: str = "float32") -> Any:
+    """Both sides use our allocations, so that both have huge pages."""
+    return sb.normal(count, **STREAM, dtype=dtype)
+
+
+def us(call: Callable[..., Any], *args: Any, **options: Any) -> Side:
+    return Side("samebits", partial(call, *args, **options))
+
+
+def cases() -> Iterator[Case]:
+    x, y = floats(), floats()
+    for part in (_normal, _small_calls, _regions, _dropout, _counting):
+        yield from part(x, y)
+
+
+def _normal(_x: Any, y: Any) -> Iterator[Case]:
+    tensor = torch.from_numpy(y)
+    normal = us(sb.normal, N, **STREAM, out=y)
+    alone = Side("ours on one thread", normal.call, threads=1)
+    yield Case("normal", normal, Side("`Tensor.normal_`", tensor.normal_), 4, charted=True)
+    yield Case(
+        "normal, one thread", alone, Side("`Tensor.normal_`", tensor.normal_, threads=1), 2.5
+    )
+    numpy = partial(np.random.default_rng(0).standard_normal, dtype=np.float32, out=y)
+    for name, call, target in [
+        ("MKL, SFMT and inverse CDF", peers.mkl_normal(y), 1),
+        ("NumPy `standard_normal`", numpy, None),
+        ("cuRAND on the host", peers.curand_normal(y), None),
+    ]:
+        if call is not None:
+            yield Case(
+                "normal, one thread", alone, Side(name, call, threads=1), target, charted=True
+            )
+    yield Case("normal, two threads", normal, alone, 1.85)
+    for dtype in ["float16", "bfloat16"]:
+        narrow = us(sb.normal, N, **STREAM, dtype=dtype, out=floats(N, dtype))
+        yield Case(f"normal, {dtype}", narrow, Side("ours in float32", normal.call), at_most=1.15)
+    large = Side("", partial(sb.normal, 10 * N, **STREAM, out=floats(10 * N)), 10 * N)
+    yield Case(
+        "normal, ten times the elements",
+        large,
+        Side("ours at 2^24", normal.call, repeats=10),
+        at_most=1.15,
+    )
+    uniform = us(sb.uniform, N, **STREAM, out=y)
+    yield Case("uniform", uniform, Side("`Tensor.uniform_`", tensor.uniform_), 6, charted=True)
+
+
+def _small_calls(_x: Any, _y: Any) -> Iterator[Case]:
+    def pair(n: int, per: int, repeats: int) -> tuple[Side, Side]:
+        return (
+            Side("", lambda: sb.normal(n, seed=0, gpu="A100"), per, repeats=repeats),
+            Side("`torch.randn`", lambda: torch.randn(n), per, repeats=repeats),
+        )
+
+    for n in [16384, 65536]:
+        yield Case(f"normal, {n:,} elements, allocating", *pair(n, n, 200), 1.5)
+    yield Case("a call of normal on 16 elements", *pair(16, 1, 10_000), 1, enough_ns=2000)
+    few = floats(16)
+    tensor = torch.from_numpy(few)
+    yield Case(
+        "a call of dropout on 16 elements",
+        Side("", lambda: sb.dropout(few, 0.1, seed=0), 1, repeats=10_000),
+        Side("`F.dropout`", lambda: functional.dropout(tensor, 0.1), 1, repeats=10_000),
+        1,
+    )
+
+
+def _regions(_x: Any, y: Any) -> Iterator[Case]:
+    shape = (4096, 4096)
+    whole = Side("ours for the whole", partial(sb.normal, shape, **STREAM, out=y.reshape(shape)))
+    for axis, region in [("first", np.s_[512:1024, :]), ("last", np.s_[:, 512:1024])]:
+        out = floats(N // 8).reshape(y.reshape(shape)[region].shape)
+        part = Side("", partial(sb.normal, shape, **STREAM, region=region, out=out), N // 8)
+        yield Case(f"normal, an eighth along the {axis} axis", part, whole, at_most=4)
+
+
+def _dropout(x: Any, y: Any) -> Iterator[Case]:
+    tensor = torch.from_numpy(x)
+    copy = Side("a copy", partial(torch.from_numpy(y).copy_, tensor))
+    theirs = Side("`F.dropout`", partial(functional.dropout, tensor, 0.1))
+    yield Case("dropout, allocating", us(sb.dropout, x, 0.1, **STREAM), theirs, 15, charted=True)
+    dropout = us(sb.dropout, x, 0.1, **STREAM, out=y)
+    yield Case("dropout", dropout, copy, at_most=1.8)
+    for dtype in ["float16", "bfloat16"]:
+        narrow = us(sb.dropout, floats(N, dtype), 0.1, **STREAM, out=floats(N, dtype))
+        yield Case(f"dropout, {dtype}", narrow, Side("ours in float32", dropout.call), at_most=1)
+    _, mask = dropout.call()
+    yield Case("dropout backward", us(sb.dropout_backward, x, mask, 0.1, out=y), copy, at_most=1.25)
+    for shape, noise in [((16, 1024, 1024), (16, 1, 1024)), ((64, 256, 1024), (64, 256, 1))]:
+        shared = us(
+            sb.dropout, x.reshape(shape), 0.1, **STREAM, noise_shape=noise, out=y.reshape(shape)
+        )
+        yield Case(f"dropout, noise_shape {noise}", shared, copy, at_most=1.25)
+    yield Case("TF.js dropout", us(sb.tfjs_dropout, x, 0.1, seed=0, out=y), copy, at_most=2)
+
+
+def _counting(x: Any, _y: Any) -> Iterator[Case]:
+    out = sb.randint(N, 0, 2, **STREAM)
+    tensor = torch.from_numpy(out)
+    for count in [16, 255, 4096]:
+        boundaries = np.sort(sb.normal(count, seed=1))
+        theirs = partial(
+            torch.bucketize, torch.from_numpy(x), torch.from_numpy(boundaries), out=tensor
+        )
+        ours = us(sb.bucketize, x, boundaries, out=out)
+        yield Case(
+            f"bucketize, {count:,} boundaries",
+            ours,
+            Side("`torch.bucketize`", theirs),
+            20,
+            charted=True,
+        )
+    for maxlen in [4096, 8]:
+        lengths = sb.randint(N // maxlen, 0, maxlen + 1, **STREAM)
+        ours = us(sb.sequence_mask, lengths, maxlen, out=out.reshape(-1, maxlen))
+        yield Case(
+            f"sequence mask, rows of {maxlen:,}",
+            ours,
+            Side("a fill", partial(tensor.fill_, 1)),
+            at_most=1.2,
+        )

@@ -1,0 +1,77 @@
+// Single kernels on one core, with their data in the L1 cache: what arithmetic alone costs.
+
+#include "cpu/kernels.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include "cpu/blocks.hpp"
+
+namespace samebits::detail::cpu {
+namespace {
+
+constexpr Row kRow{1, 2, 0, kTile};
+constexpr int kWords = 4 * kTile;
+
+template <class F>
+void measure(benchmark::State& state, int64_t elements, const F& kernel) {
+  for ([[maybe_unused]] auto iteration : state) {
+    kernel();
+    benchmark::ClobberMemory();
+  }
+  state.SetItemsProcessed(state.iterations() * elements);
+}
+
+void philox_words(benchmark::State& state) {
+  WordTile tile;
+  measure(state, kWords, [&] { kernels().philox(kRow, true, tile); });
+}
+
+void transform(benchmark::State& state, const Transform& t) {
+  WordTile tile;
+  kernels().philox(kRow, true, tile);
+  Buffer<kTile> out[4];
+  measure(state, kWords, [&] {
+    kernels().transform(t, {tile.word[0], tile.word[1], tile.word[2], tile.word[3]}, kTile,
+                        {out[0].bytes, out[1].bytes, out[2].bytes, out[3].bytes});
+  });
+}
+
+void normal_from_words(benchmark::State& state) {
+  transform(state, {Distribution::Normal, DType::Float32, 4});
+}
+
+void uniform_from_words(benchmark::State& state) {
+  transform(state, {Distribution::Uniform, DType::Float32, 4, 1, 0, 1});
+}
+
+void philox_to_mask_bits(benchmark::State& state) {
+  BitPlanes planes;
+  measure(state, kWords, [&] { kernels().keep_planes(kRow, 1U << 31, planes); });
+}
+
+void mask_times_elements(benchmark::State& state) {
+  Buffer<kWords> x{};
+  const uint8_t bits[kWords / 8] = {};
+  measure(state, kWords,
+          [&] { kernels().apply_mask(DType::Float32, x.bytes, bits, kWords, 2, x.bytes); });
+}
+
+void alea_to_mask_bits(benchmark::State& state) {
+  constexpr int kSteps = 4096;
+  std::array<Alea, kAleaLanes> states{};
+  states.fill(seed_alea(u"0"));
+  uint8_t bits[kAleaLanes * kSteps / 8];
+  measure(state, kAleaLanes * kSteps, [&] { kernels().alea_bits(states, kSteps, 1U << 31, bits); });
+}
+
+BENCHMARK(philox_words);
+BENCHMARK(normal_from_words);
+BENCHMARK(uniform_from_words);
+BENCHMARK(philox_to_mask_bits);
+BENCHMARK(mask_times_elements);
+BENCHMARK(alea_to_mask_bits);
+
+}  // namespace
+}  // namespace samebits::detail::cpu
+
+BENCHMARK_MAIN();

@@ -1,0 +1,45 @@
+"""The peers that have no Python interface. Each is None where its library is not installed."""
+
+import ctypes
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+Fill = Callable[[], object]
+
+
+def _load(*patterns: str) -> ctypes.CDLL | None:
+    for root in [Path(sys.prefix), Path("/usr/local/cuda"), Path("/usr")]:
+        for pattern in patterns:
+            for path in sorted(root.glob(pattern)):
+                return ctypes.CDLL(str(path))
+    return None
+
+
+def _check(status: int) -> None:
+    if status != 0:
+        raise RuntimeError(f"a peer's library returned status {status}")
+
+
+def curand_normal(out: Any) -> Fill | None:
+    """cuRAND's host generator, with Philox."""
+    library = _load("lib/python*/site-packages/nvidia/*/lib/libcurand.so.*", "lib64/libcurand.so.*")
+    if library is None:
+        return None
+    philox4_32_10, generator = 161, ctypes.c_void_p()
+    _check(library.curandCreateGeneratorHost(ctypes.byref(generator), philox4_32_10))
+    arguments = out.ctypes, ctypes.c_size_t(out.size), ctypes.c_float(0), ctypes.c_float(1)
+    return lambda: _check(library.curandGenerateNormal(generator, *arguments))
+
+
+def mkl_normal(out: Any) -> Fill | None:
+    """MKL's fastest Gaussian: SFMT19937 with the inverse CDF, on one thread."""
+    library = _load("lib/libmkl_rt.so*", "lib/*/libmkl_rt.so*")
+    if library is None:
+        return None
+    sequential, sfmt19937, inverse_cdf, stream = 1, 13 << 20, 2, ctypes.c_void_p()
+    library.MKL_Set_Threading_Layer(sequential)
+    _check(library.vslNewStream(ctypes.byref(stream), sfmt19937, 1))
+    arguments = out.size, out.ctypes, ctypes.c_float(0), ctypes.c_float(1)
+    return lambda: _check(library.vsRngGaussian(inverse_cdf, stream, *arguments))

@@ -1,0 +1,176 @@
+"""Measures samebits beside its peers, and with --write puts the results in the docs."""
+
+import argparse
+import hashlib
+import json
+import platform
+import re
+import statistics
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shards
+import torch
+from cases import Case, Side, cases
+
+import samebits as sb
+
+ROOT = Path(__file__).parents[1]
+ROUNDS = 21
+
+
+@dataclass(frozen=True)
+class Result:
+    """Medians, in nanoseconds an element."""
+
+    name: str
+    peer_name: str
+    ours: float
+    peer: float
+    speedup: float
+    at_least: float | None
+    at_most: float | None
+    enough_ns: float
+    charted: bool
+
+    def row(self) -> str:
+        ratio, target, met = f"{self.speedup:.2f}x as fast", "", True
+        if self.at_most:
+            ratio, target = f"{1 / self.speedup:.2f}x its time", f"at most {self.at_most:g}"
+            met = 1 / self.speedup <= self.at_most
+        elif self.at_least:
+            target = f"at least {self.at_least:g}"
+            target += f", or {self.enough_ns:g} ns" if self.enough_ns else ""
+            met = self.speedup >= self.at_least or self.ours <= self.enough_ns
+        ours, peer = (f"{t:.0f}" if t >= 100 else f"{t:#.3g}" for t in (self.ours, self.peer))
+        target += "" if met else ": **missed**"
+        return f"| {' | '.join([self.name, ours, self.peer_name, peer, ratio, target])} |"
+
+
+def digest(result: Any) -> str:
+    parts = result if isinstance(result, tuple) else (result,)
+    return " ".join(hashlib.sha256(part.reshape(-1).view(np.uint8)).hexdigest() for part in parts)
+
+
+def timed(side: Side) -> tuple[float, Any]:
+    sb.set_num_threads(side.threads)
+    torch.set_num_threads(side.threads)
+    call, result = side.call, None
+    start = time.perf_counter_ns()
+    for _ in range(side.repeats):
+        result = call()
+    return (time.perf_counter_ns() - start) / side.repeats / side.elements, result
+
+
+def measure(case: Case) -> Result:
+    """The sides take turns, so that a change in the machine's pace reaches both."""
+    sb.set_cpu_target("scalar")
+    expected = digest(case.ours.call())
+    sb.set_cpu_target("auto")
+    ours, peer = [], []
+    for turn in range(ROUNDS + 1):
+        peer.append(timed(case.peer)[0])
+        elapsed, result = timed(case.ours)
+        ours.append(elapsed)
+        if turn in (0, ROUNDS) and digest(result) != expected:
+            raise SystemExit(f"{case.name}: the result differs from the scalar definition's")
+        del result
+    # The first turn warms up.
+    speedup = statistics.median(p / o for p, o in zip(peer[1:], ours[1:], strict=True))
+    times = statistics.median(ours[1:]), statistics.median(peer[1:])
+    return Result(
+        case.name,
+        case.peer.name,
+        *times,
+        speedup,
+        case.at_least,
+        case.at_most,
+        case.enough_ns,
+        case.charted,
+    )
+
+
+def kernel_table(program: Path) -> str:
+    options = ["--benchmark_format=json", "--benchmark_repetitions=5", "--benchmark_min_time=0.1"]
+    output = subprocess.run([program, *options], capture_output=True, check=True).stdout
+    rows = [
+        f"| {run['run_name'].replace('_', ' ')} | {1e9 / run['items_per_second']:.3f} |"
+        for run in json.loads(output)["benchmarks"]
+        if run.get("aggregate_name") == "median"
+    ]
+    return "\n".join(["| Kernel alone, one core | ns an element |", "|---|--:|", *rows])
+
+
+def machine() -> str:
+    found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    info = sb.build_info()
+    return (
+        f"{found[1] if found else platform.machine()}, {info['cpu_target']} kernels; "
+        f"{info['compiler']}, Highway {info['highway']}, PyTorch {torch.__version__}, "
+        f"NumPy {np.__version__}."
+    )
+
+
+def draw_chart(results: list[Result], path: Path) -> None:
+    import matplotlib.pyplot as plt
+
+    shown = [result for result in reversed(results) if result.charted]
+    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "samebits"})
+    figure, axes = plt.subplots(figsize=(8, 0.42 * len(shown) + 0.8), layout="constrained")
+    labels = [f"{r.name}\nagainst {r.peer_name.replace('`', '')}" for r in shown]
+    bars = axes.barh(labels, [r.speedup for r in shown], color="#2b6cb0")
+    axes.bar_label(bars, fmt="%.1fx", padding=3)
+    axes.axvline(1, color="#555555", linewidth=0.8)
+    axes.set_xlabel("times as fast as the peer, at 2^24 elements")
+    axes.tick_params(axis="y", labelsize=8)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, metadata={"Date": None})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", metavar="REGEX", help="the rows to run")
+    parser.add_argument("--kernels", type=Path, help="the program samebits_bench")
+    parser.add_argument(
+        "--write", action="store_true", help="update docs/performance.md and the chart"
+    )
+    options = parser.parse_args()
+    if options.write and (options.only or not options.kernels):
+        parser.error("--write needs every row, and --kernels")
+
+    lines = [
+        machine(),
+        "",
+        "| Case | Ours, ns | Peer | Peer, ns | Ratio | Target |",
+        "|---|--:|---|--:|--:|---|",
+    ]
+    print(*lines, sep="\n")
+    results = []
+    for case in cases():
+        if re.search(options.only, case.name):
+            results.append(measure(case))
+            lines.append(results[-1].row())
+            print(lines[-1], flush=True)
+    tables = [kernel_table(options.kernels)] if options.kernels else []
+    if not options.only:
+        tables += [shards.rank_table(), shards.saved_bytes_table()]
+    for table in tables:
+        lines += ["", table]
+        print(f"\n{table}")
+
+    if options.write:
+        page = ROOT / "docs" / "performance.md"
+        before, rest = page.read_text().split("<!-- measured -->")
+        after = rest.split("<!-- /measured -->")[1]
+        page.write_text(
+            "\n".join([f"{before}<!-- measured -->", *lines, f"<!-- /measured -->{after}"])
+        )
+        draw_chart(results, ROOT / "docs" / "speed.svg")
+
+
+if __name__ == "__main__":
+    main()
