@@ -1,7 +1,7 @@
-# The libraries need -fsanitize=fuzzer-no-link in CMAKE_CXX_FLAGS, or the fuzzer sees no coverage.
 add_executable(samebits_fuzz fuzz.cpp)
 samebits_compile_options(samebits_fuzz)
 target_link_libraries(samebits_fuzz PRIVATE samebits_formats)
+target_compile_options(samebits_fuzz PRIVATE -fsanitize=fuzzer-no-link)
 target_link_options(samebits_fuzz PRIVATE -fsanitize=fuzzer)
 
 # libFuzzer writes to the first folder only.

@@ -1,0 +1,89 @@
+"""Compares samebits with real PyTorch on a GPU. Exits 0 if equal, 1 if not, 2 if it cannot run."""
+
+import argparse
+import importlib.util
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import samebits as sb
+
+from . import _runs
+from ._report import Report
+
+
+class _CannotRunError(Exception):
+    pass
+
+
+def _describe(about: dict[str, Any]) -> str:
+    geometry = about["sms"], about["threads_per_sm"]
+    try:
+        listed = sb.find_gpu(about["card"])[1:]
+        note = (
+            "as listed"
+            if listed == geometry
+            else f"BUT ITS NAME IS LISTED AS {listed[0]}x{listed[1]}"
+        )
+    except ValueError:
+        note = "not known by this name"
+    return (
+        f"{about['card']} ({geometry[0]}x{geometry[1]}, {note}), PyTorch {about['torch']}, "
+        f"by the rules of {_runs.rules_for(about['torch'])}"
+    )
+
+
+def _live(record: Path | None) -> Report:
+    if importlib.util.find_spec("torch") is None:
+        raise _CannotRunError("there is no PyTorch, and so no GPU to compare with")
+    import torch
+
+    if not torch.cuda.is_available() or torch.version.hip:
+        raise _CannotRunError(
+            "PyTorch finds no NVIDIA GPU; --replay checks a recording without one"
+        )
+    if record and (record.is_dir() or not os.access(record.parent, os.W_OK)):
+        raise _CannotRunError(f"cannot write {record}")
+    from ._pytorch import PyTorch
+
+    reference = PyTorch()
+    print(_describe(reference.about), flush=True)
+    report, recording = _runs.live(
+        reference, ["cpu", "cuda"] if sb.build_info()["cuda"] else ["cpu"]
+    )
+    if record:
+        unfinished = record.with_name(f".{record.name}.{os.getpid()}")
+        unfinished.write_text(_runs.dumps(recording))
+        unfinished.replace(record)
+    return report
+
+
+def _replay(path: Path) -> Report:
+    try:
+        recording = _runs.loads(path.read_text())
+        print(_describe(recording), flush=True)
+        return _runs.replay(recording)
+    except (OSError, ValueError) as error:
+        raise _CannotRunError(f"cannot replay {path}: {error}") from None
+    except (KeyError, IndexError, TypeError, AttributeError, OverflowError) as error:
+        raise _CannotRunError(f"cannot replay {path}: it is damaged ({error!r})") from None
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="python -m samebits.verify", description=__doc__)
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--record", type=Path, metavar="FILE", help="also save what PyTorch gave")
+    mode.add_argument("--replay", type=Path, metavar="FILE", help="check a recording; needs no GPU")
+    options = parser.parse_args(arguments)
+    try:
+        report = _replay(options.replay) if options.replay else _live(options.record)
+    except (_CannotRunError, OSError, ValueError) as error:
+        print(f"samebits.verify: {error}", file=sys.stderr)
+        return 2
+    print(report)
+    return 0 if report.passed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

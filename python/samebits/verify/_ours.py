@@ -1,0 +1,77 @@
+"""Runs a call through samebits."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import samebits as sb
+
+from ._calls import Call, Outcome, make_input, operand, to_numpy, to_torch
+
+_FILLS = ("normal", "uniform", "randint", "bernoulli")
+
+
+def needs_pytorch(call: Call) -> bool:
+    return call.op not in (*_FILLS, "randperm", "dropout")
+
+
+@dataclass(frozen=True)
+class Ours:
+    """On the CPU it needs only NumPy, but for the programs. On "cuda" it uses PyTorch's tensors."""
+
+    gpu: str
+    torch_version: str
+    device: str = "cpu"
+
+    def run(self, call: Call) -> Outcome:
+        if needs_pytorch(call):
+            return self._program(call)
+        g = sb.Generator(call.seed, call.offset, self.gpu, self.torch_version)
+        if call.op == "dropout":
+            outputs = self._dropout(call, g)
+        elif call.op == "randperm":
+            beside = self._empty([0], call.dtype)
+            outputs = {"y": sb._core.randperm(g._core, call.shape[0], call.dtype, beside)}
+        else:
+            outputs = {"y": self._fill(call, g)}
+        return Outcome({name: to_numpy(value) for name, value in outputs.items()}, g.offset)
+
+    def _place(self, value: Any) -> Any:
+        return value if self.device == "cpu" else to_torch(value, self.device)
+
+    def _empty(self, shape: list[int], dtype: str) -> Any:
+        return self._place(np.zeros(shape, dtype))
+
+    def _fill(self, call: Call, g: sb.Generator) -> Any:
+        args = {name: self._place(operand(value)) for name, value in call.args.items()}
+
+        def draw(shape: list[int], region: slice | None) -> Any:
+            g.offset = call.offset
+            out = self._empty(shape, call.dtype)
+            return to_numpy(
+                getattr(g, call.op)(call.shape, **args, dtype=call.dtype, region=region, out=out)
+            )
+
+        if call.windows:
+            return np.concatenate([draw([b - a], slice(a, b)) for a, b in call.windows])
+        return draw(call.shape, None)
+
+    def _dropout(self, call: Call, g: sb.Generator) -> dict[str, Any]:
+        args = dict(call.args)
+        x = self._place(make_input(args.pop("x"), call.shape, call.dtype))
+        y, mask = g.dropout(x, **args)
+        return {
+            "y": y,
+            "mask": sb.unpack_mask(mask, call.shape),
+            "dx": sb.dropout_backward(x, mask, args["p"]),
+        }
+
+    def _program(self, call: Call) -> Outcome:
+        from samebits.torch import replay
+
+        from ._programs import PROGRAMS
+
+        with replay(self.gpu, call.seed, offset=call.offset, torch_version=self.torch_version) as g:
+            tensors = PROGRAMS[call.op](call, self.device)
+            return Outcome({name: to_numpy(t) for name, t in tensors.items()}, g.offset)

@@ -1,0 +1,83 @@
+"""Runs a call through PyTorch."""
+
+import math
+import warnings
+from typing import Any
+
+import torch
+
+from ._calls import Call, Outcome, make_input, operand, to_numpy, to_torch
+from ._programs import PROGRAMS
+
+
+class PyTorch:
+    """On the current CUDA device, with its default generator."""
+
+    device = "cuda"
+
+    def __init__(self) -> None:
+        index = torch.cuda.current_device()
+        card = torch.cuda.get_device_properties(index)
+        self.generator: Any = torch.cuda.default_generators[index]
+        self.about: dict[str, Any] = {
+            "card": card.name,
+            "sms": card.multi_processor_count,
+            "threads_per_sm": card.max_threads_per_multi_processor,
+            "capability": f"{card.major}.{card.minor}",
+            "torch": str(torch.__version__),
+            "cuda": torch.version.cuda,
+        }
+
+    def run(self, call: Call) -> Outcome | None:
+        """None if the card has too little memory for it."""
+        self.generator.manual_seed(call.seed)
+        self.generator.set_offset(call.offset)
+        try:
+            tensors = draw(call, self.device)
+        except torch.cuda.OutOfMemoryError:
+            return None
+        return Outcome(
+            {name: to_numpy(t) for name, t in tensors.items()}, self.generator.get_offset()
+        )
+
+
+def draw(call: Call, device: str) -> dict[str, torch.Tensor]:
+    if call.op in PROGRAMS:
+        return PROGRAMS[call.op](call, device)
+    if call.op == "dropout":
+        return _dropout(call, device)
+    with warnings.catch_warnings():
+        # random_ warns of a range whose integers a float dtype cannot all hold.
+        warnings.simplefilter("ignore", UserWarning)
+        y = _fill(call, device)
+    return {"y": torch.cat([y[a:b] for a, b in call.windows]) if call.windows else y}
+
+
+def _fill(call: Call, device: str) -> torch.Tensor:
+    dtype = getattr(torch, call.dtype)
+    args = {name: to_torch(operand(value), device) for name, value in call.args.items()}
+    if call.op == "randperm":
+        return torch.randperm(call.shape[0], dtype=dtype, device=device)
+    if call.op == "normal" and any(isinstance(value, torch.Tensor) for value in args.values()):
+        return torch.normal(args["mean"], args["std"])
+    y = torch.empty(call.shape, dtype=dtype, device=device)
+    if call.op == "normal":
+        return y.normal_(**args)
+    if call.op == "uniform":
+        return y.uniform_(args.get("low", 0.0), args.get("high", 1.0))
+    if call.op == "bernoulli":
+        return y.bernoulli_(args["p"])
+    return y.random_() if args["low"] is None else y.random_(args["low"], args["high"])
+
+
+def _dropout(call: Call, device: str) -> dict[str, torch.Tensor]:
+    values = to_torch(make_input(call.args["x"], call.shape, call.dtype), device)
+    order = call.args.get("dim_order", range(values.dim()))
+    skip = call.args.get("storage_offset", 0)
+    stored = values.new_empty(skip + math.prod(call.shape))[skip:].view(
+        [call.shape[a] for a in order]
+    )
+    x = stored.permute([list(order).index(axis) for axis in range(values.dim())]).copy_(values)
+    y, mask = torch.native_dropout(x.requires_grad_(), call.args["p"], True)
+    (dx,) = torch.autograd.grad(y, x, values)
+    return {"y": y, "mask": mask, "dx": dx}

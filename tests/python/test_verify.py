@@ -1,0 +1,151 @@
+"""The logic of samebits.verify. Only test_real_recordings involves a real GPU."""
+
+import copy
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from support import ROOT
+
+import samebits as sb
+from samebits.verify import _compare, _matrix, _pytorch, _runs
+from samebits.verify.__main__ import main
+from samebits.verify._calls import Outcome, to_numpy
+from samebits.verify._ours import Ours
+
+
+class StandIn:
+    """PyTorch's side of each call, on the CPU under replay. It is no evidence about a GPU."""
+
+    about = {"card": "stand-in", "sms": 2, "threads_per_sm": 256, "torch": "2.10.0", "cuda": None}  # noqa: RUF012
+
+    def run(self, call):
+        if call.windows:
+            return None
+        with sb.torch.replay("2x256", call.seed, offset=call.offset) as g:
+            tensors = _pytorch.draw(call, "cpu")
+            return Outcome({name: to_numpy(t) for name, t in tensors.items()}, g.offset)
+
+
+@pytest.fixture(scope="module")
+def run():
+    return _runs.live(StandIn(), ["cpu"])
+
+
+def replayed(recording, tmp_path, capsys):
+    path = tmp_path / "recording.json"
+    path.write_text(_runs.dumps(recording))
+    return main(["--replay", str(path)]), "".join(capsys.readouterr())
+
+
+def test_both_sides_of_the_matrix_run_and_replay(run, tmp_path, capsys):
+    report, recording = run
+    assert report.passed, report
+    assert str(report).endswith(f"{len(recording['calls'])} equal, 0 differ, 10 skipped")
+    assert replayed(recording, tmp_path, capsys)[0] == 0
+
+
+def test_the_matrix_has_every_random_function_and_dtype():
+    drawn = {(call.op, call.dtype) for call in _matrix.matrix(512)}
+    for name in sb.ops.names():
+        schema = sb.ops.schema(name)
+        if "torch_version" in [attribute.name for attribute in schema.attributes]:
+            dtypes = schema.attributes[0].dtypes or schema.types["T"]
+            assert {(schema.short_name, dtype) for dtype in dtypes} <= drawn
+
+
+def test_windows_are_parts_of_the_whole():
+    call = replace(_matrix.matrix(512)[2], shape=[9000], windows=[[0, 5], [4000, 4100]])
+    ours, theirs = Ours("2x256", "2.10").run(call), StandIn().run(replace(call, windows=None))
+    with sb.torch.replay("2x256", call.seed, offset=call.offset):
+        windowed = to_numpy(_pytorch.draw(call, "cpu")["y"])
+    expected = theirs.outputs["y"][np.r_[0:5, 4000:4100]]
+    assert ours.outputs["y"].tobytes() == windowed.tobytes() == expected.tobytes()
+    assert ours.offset == theirs.offset
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64", "int64", "bool"])
+def test_one_flipped_bit_is_caught(dtype):
+    ours = sb.randint(1000, 1, 2, seed=0, dtype=dtype)
+    theirs = ours.copy()
+    theirs.view(f"u{ours.itemsize}")[777] ^= 1
+    assert _compare.compare(ours, ours.copy(), False) == _compare.Verdict()
+    assert "index 777" in _compare.compare(ours, theirs, False).difference
+    assert (
+        "index 777"
+        in _compare.compare_summary(ours, _compare.summarize(theirs, ours), False).difference
+    )
+    # A later release that goes wrong where the recording kept no value.
+    assert (
+        "digest"
+        in _compare.compare_summary(theirs, _compare.summarize(ours, ours), False).difference
+    )
+
+
+def test_nans_are_equal_and_zeros_are_not():
+    nans = np.uint32([0x7FFFFFFF, 0xFFC00000]).view(np.float32)
+    assert not _compare.compare(nans, nans[::-1].copy(), False).difference
+    assert not _compare.compare_summary(
+        nans[::-1].copy(), _compare.summarize(nans, nans), False
+    ).difference
+    assert _compare.compare(np.float32([0]), np.float32([-0.0]), False).difference
+
+
+@pytest.mark.parametrize(("count", "ulps", "inexact"), [(3, 2, 3), (3, 2**12, 0), (50, 1, 0)])
+def test_the_float64_log_is_counted_apart_only_when_rare_and_small(count, ulps, inexact):
+    ours = sb.uniform(100_000, 1, 2, seed=0, gpu="T4", dtype="float64")
+    theirs = ours.copy()
+    theirs.view(np.uint64)[100 : 100 + count] += np.uint64(ulps)
+    summary = _compare.summarize(theirs, ours)
+    for verdict in (
+        _compare.compare(ours, theirs, True),
+        _compare.compare_summary(ours, summary, True),
+    ):
+        assert (verdict.inexact, bool(verdict.difference)) == (inexact, not inexact)
+
+
+def test_a_replay_fails_on_a_flipped_bit_or_another_offset(run, tmp_path, capsys):
+    recording = {**run[1], "calls": copy.deepcopy(run[1]["calls"][4:6])}
+    bits = recording["calls"][0]["outputs"]["y"]["bits"]
+    bits["3"] = f"{int(bits['3'], 16) ^ 1:x}"
+    recording["calls"][1]["next_offset"] += 4
+    status, output = replayed(recording, tmp_path, capsys)
+    assert status == 1
+    assert "y, index 3: PyTorch has" in output
+    assert "next offset: PyTorch has" in output
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 2}, "format version is 2"),
+        ({"format": "x"}, "not a samebits"),
+        ({"calls": [{}]}, "damaged"),
+    ],
+)
+def test_a_bad_recording(run, change, message, tmp_path, capsys):
+    status, output = replayed({**run[1], **change}, tmp_path, capsys)
+    assert (status, message in output) == (2, True)
+
+
+def test_a_later_pytorch_is_tried_by_the_newest_rules():
+    assert [_runs.rules_for(v) for v in ("2.6.0+cu124", "2.16.0", "3.0.0a0")] == [
+        "2.6.0+cu124",
+        "2.10",
+        "2.10",
+    ]
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
+def test_without_a_gpu_it_says_so(tmp_path, capsys):
+    assert main(["--record", str(tmp_path / "r.json")]) == 2
+    assert "no NVIDIA GPU" in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "tests/recordings").glob("*.json")), ids=lambda p: p.stem
+)
+def test_real_recordings(path, capsys):
+    assert main(["--replay", str(path)]) == 0, capsys.readouterr().out
