@@ -1,0 +1,75 @@
+# Each target installs what it needs: Debian packages that are missing, and Python ones in .venv.
+
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet
+APT := scripts/install-packages
+
+BUILD_PACKAGES := g++ cmake ninja-build ccache python3-dev python3-venv libhwy-dev libcli11-dev nlohmann-json3-dev
+TEST_PACKAGES := libgtest-dev librandom123-dev
+
+# The package and the C++ tests are two builds of the same sources.
+export CMAKE_CXX_COMPILER_LAUNCHER ?= ccache
+export CMAKE_CUDA_COMPILER_LAUNCHER ?= ccache
+
+.PHONY: demo package cpp-tests test test-slow lint format bench portability packaging clean
+.NOTPARALLEL:
+
+demo: package
+	$(BIN)/samebits normal --shape 16,4,32,32 --seed 0 --gpu A100 -o noise.npy
+	$(BIN)/python examples/check_noise.py noise.npy
+
+package: .venv/build-tools
+	$(PIP) --no-build-isolation .
+
+.venv/build-tools: requirements-build.txt
+	$(APT) $(BUILD_PACKAGES)
+	$(PYTHON) -m venv .venv
+	$(PIP) -r $<
+	touch $@
+
+.venv/dev-tools: requirements-dev.txt .venv/build-tools
+	$(APT) $(TEST_PACKAGES)
+	$(PIP) -r $<
+	touch $@
+
+cpp-tests: .venv/dev-tools
+	cmake --preset dev --log-level=WARNING
+	cmake --build build/dev --target samebits_tests
+
+test: package cpp-tests
+	ctest --test-dir build/dev --output-on-failure --parallel 2
+	$(BIN)/pytest -q
+
+# Every input of the sine unit and the log, and tensors above 2^31 elements. It needs 10 GiB.
+test-slow: package cpp-tests
+	build/dev/tests/samebits_tests --gtest_also_run_disabled_tests --gtest_filter='*DISABLED_*'
+	$(BIN)/pytest -q --slow -m slow
+
+lint: package .venv/dev-tools
+	$(APT) clang clang-format clang-tidy libbenchmark-dev
+	scripts/lint
+
+format: .venv/dev-tools
+	$(APT) clang-format
+	scripts/lint --format
+
+bench: package .venv/dev-tools
+	$(APT) libbenchmark-dev
+	$(PIP) matplotlib
+	[ "$$(uname -m)" != x86_64 ] || $(PIP) --no-deps mkl
+	cmake --preset dev --log-level=WARNING -DSAMEBITS_BENCH=ON
+	cmake --build build/dev --target samebits_bench
+	$(BIN)/python bench/run.py --kernels build/dev/bench/samebits_bench --write
+
+portability: package .venv/dev-tools
+	$(APT) clang libclang-rt-dev g++-aarch64-linux-gnu qemu-user
+	scripts/check-portability
+
+packaging: package
+	$(APT) git pkg-config
+	$(PIP) build
+	scripts/check-packaging
+
+clean:
+	rm -rf build dist deps .venv noise.npy
