@@ -10,6 +10,7 @@ import torch
 from torch.nn import functional
 
 import samebits as sb
+from samebits.verify._runs import rules_for
 
 # Several times the largest L2 cache, so that no call finds its data there.
 N = 2**27
@@ -57,6 +58,7 @@ def main() -> int:
     card = torch.cuda.get_device_properties(0)
     stream: dict[str, Any] = {
         "seed": 0,
+        "torch_version": rules_for(torch.__version__),
         "gpu": f"{card.multi_processor_count}x{card.max_threads_per_multi_processor}",
     }
     print(f"{card.name}, PyTorch {torch.__version__}, {N:,} elements.\n")

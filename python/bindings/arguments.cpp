@@ -93,7 +93,11 @@ nb::tuple Argument::items(std::string_view expected) const {
 }
 
 Shape Argument::shape() const {
-  if (PySequence_Check(value_.ptr()) == 0 && PyIndex_Check(value_.ptr()) != 0) return {integer()};
+  // Arrays of any rank claim to be integers.
+  if (PyLong_Check(value_.ptr()) || (PyIndex_Check(value_.ptr()) != 0 &&
+                                     nb::getattr(value_, "ndim", nb::int_(0)).equal(nb::int_(0)))) {
+    return {integer()};
+  }
   const nb::tuple sizes = items("a sequence of integers");
   if (sizes.size() > kMaxRank) wrong_value(detail::concat("of at most ", kMaxRank, " axes"));
   Shape result;

@@ -9,6 +9,8 @@
 
 #include <array>
 
+#include "cuda/driver.hpp"
+
 namespace samebits::python {
 namespace {
 
@@ -133,12 +135,14 @@ Arrays::Imported Arrays::import(const Argument& argument, bool writable) {
   };
   if (const auto tensor = as_numpy()) return {*tensor};
 
-  const nb::object stream =
-      cuda_array_.is_valid() ? nb::object(nb::int_(cuda_stream_)) : nb::none();
+  const nb::object stream = cuda_array_.is_valid()
+                                ? nb::object(nb::int_(reinterpret_cast<uintptr_t>(cuda_stream_)))
+                                : nb::none();
   const nb::tuple found(interop.attr("import_array")(object, argument.label(), writable, stream));
   object = found[0];
   const auto origin = nb::cast<std::string_view>(found[1]);
-  torch_ = torch_ || origin == "torch";
+  torch_ = torch_ || origin.starts_with("torch");
+  must_wait_ = must_wait_ || origin.ends_with("elsewhere");
   if (const auto tensor = as_numpy()) return {*tensor, origin == "literal"};
 
   using Dlpack = nb::ndarray<nb::ro>;
@@ -150,9 +154,14 @@ Arrays::Imported Arrays::import(const Argument& argument, bool writable) {
   if (tensor.device().is_cuda() && !cuda_array_.is_valid()) {
     cuda_array_ = nb::borrow(argument.value());
     device_ = tensor.device();
-    cuda_stream_ = nb::cast<uintptr_t>(found[2]);
+    cuda_stream_ = PyLong_AsVoidPtr(nb::object(found[2]).ptr());
   }
   return {tensor};
+}
+
+void Arrays::look_ahead(nb::handle first, const Argument& later) {
+  const bool is_list = PyList_Check(first.ptr()) || PyTuple_Check(first.ptr());
+  if (is_list && nb::hasattr(later.value(), "__dlpack__")) import(later, false);
 }
 
 Tensor Arrays::input(const Argument& argument, const ops::Port& port, DType result) {
@@ -162,7 +171,7 @@ Tensor Arrays::input(const Argument& argument, const ops::Port& port, DType resu
     // A list has no device of its own.
     Tensor numbers = ops::from_literal(port, tensor, result);
     if (!device_.is_cuda() || numbers.rank() == 0) return numbers;
-    return numbers.to(device_, execution().cuda_stream);
+    return numbers.to(device_, cuda_stream_);
   } catch (const Error& error) {
     throw Error(error.kind(), detail::concat(function_, ": ", error.what()));
   }
@@ -182,8 +191,7 @@ Tensor Arrays::output(const Argument& argument) {
 
 Execution Arrays::execution() {
   if (!device_.is_cuda()) return {};
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): frameworks give their streams as integers.
-  return {.cuda_stream = reinterpret_cast<void*>(cuda_stream_),
+  return {.cuda_stream = cuda_stream_,
           .allocate = [this](const Shape& shape, DType dtype, Device device) {
             return device.is_cuda() ? allocate_on_device(shape, dtype)
                                     : Tensor::empty(shape, dtype);
@@ -205,6 +213,10 @@ Tensor Arrays::allocate_on_device(const Shape& shape, DType dtype) {
 }
 
 nb::object Arrays::result(const Tensor& tensor, nb::handle out) const {
+  if (must_wait_) {
+    const nb::gil_scoped_release released;
+    detail::cuda::driver().transfer(nullptr, nullptr, 0, {device_.index, cuda_stream_});
+  }
   if (!out.is_none()) {
     if (torch_) interop.attr("mark_written")(out);
     return nb::borrow(out);

@@ -19,6 +19,8 @@ class Arrays {
   }
 
   DType dtype(const Argument& argument);
+  /// Lists go to the device of the arrays so far. This looks ahead to arrays that come after one.
+  void look_ahead(nb::handle first, const Argument& later);
   /// `port` says what lists, and arrays of other dtypes, become.
   Tensor input(const Argument& argument, const ops::Port& port, DType result = DType::Float32);
   Operand operand(const Argument& argument, const ops::Port& port, DType result);
@@ -26,6 +28,7 @@ class Arrays {
   Tensor output(const Argument& argument);
   /// For the arrays so far.
   Execution execution();
+  Device device() const { return device_; }
 
   /// `out` itself, unless it is None.
   nb::object result(const Tensor& tensor, nb::handle out = nb::none()) const;
@@ -41,10 +44,12 @@ class Arrays {
   std::string_view function_;
   std::vector<nb::object> held_;
   bool torch_ = false;
+  /// Whether some array's owner does not follow our stream, and so must get finished results.
+  bool must_wait_ = false;
   /// The first array on a CUDA device, its device, and the caller's current stream there.
   nb::object cuda_array_;
   Device device_;
-  uintptr_t cuda_stream_ = 0;
+  void* cuda_stream_ = nullptr;
 };
 
 }  // namespace samebits::python

@@ -50,6 +50,8 @@ struct FillCall {
   Operand operand(std::string_view name, handle value, const ops::Port& port) {
     Operand result = arrays.operand(arrays.argument(name, value), port, options.dtype);
     options.execution = arrays.execution();
+    // Even an operand of rank 0 says where the caller wants the result.
+    if (!options.out.defined()) options.execution.device = arrays.device();
     return result;
   }
 
@@ -63,6 +65,7 @@ nb::object py_normal(handle source, handle shape, handle mean, handle std, handl
   static const ops::Port& mean_port = port("normal", "mean");
   static const ops::Port& std_port = port("normal", "std");
   FillCall<NormalOptions> call("normal", shape, dtype, region, out);
+  call.arrays.look_ahead(mean, call.arrays.argument("std", std));
   call.options.mean = call.operand("mean", mean, mean_port);
   call.options.std = call.operand("std", std, std_port);
   const Tensor y = draw(
@@ -147,6 +150,7 @@ nb::object py_dropout_backward(handle gradient, handle packed, handle probabilit
   Arrays arrays("dropout_backward");
   DropoutBackwardOptions options;
   options.out = arrays.output(arrays.argument("out", out));
+  arrays.look_ahead(gradient, arrays.argument("mask", packed));
   const Tensor dy = arrays.input(arrays.argument("dy", gradient), dy_port);
   const Tensor mask = arrays.input(arrays.argument("mask", packed), mask_port);
   const double p = arrays.argument("p", probability).number();
@@ -225,6 +229,7 @@ nb::object py_bucketize(handle array, handle limits, handle right, handle dtype,
   BucketizeOptions options{.right = arrays.argument("right", right).flag(),
                            .dtype = arrays.dtype(arrays.argument("dtype", dtype)),
                            .out = arrays.output(arrays.argument("out", out))};
+  arrays.look_ahead(array, arrays.argument("boundaries", limits));
   const Tensor x = arrays.input(arrays.argument("x", array), x_port);
   const Tensor boundaries = arrays.input(arrays.argument("boundaries", limits), x_port);
   options.execution = arrays.execution();

@@ -35,12 +35,18 @@ def _is_torch(value: object) -> bool:
     return torch is not None and isinstance(value, torch.Tensor)
 
 
+def _is_cupy(value: object) -> bool:
+    cupy = sys.modules.get("cupy")
+    return cupy is not None and isinstance(value, cupy.ndarray)
+
+
 def import_array(
     value: Any, label: str, writable: bool, stream: int | None
 ) -> tuple[Any, str, int]:
-    """A NumPy array or a DLPack capsule; "torch", "literal" or "array"; and the CUDA stream.
+    """A NumPy array or a DLPack capsule, its origin, and the CUDA stream.
 
-    `stream` is the one that an earlier array of the call chose.
+    `stream` is the one that an earlier array of the call chose. The origin is "torch", "literal" or
+    "array". "elsewhere" follows it if the owner's stream is another, or is unknown.
     """
     if _is_torch(value):
         return _import_torch(value, label, writable, stream)
@@ -77,7 +83,7 @@ def _import_torch(
     if stream in (None, current):
         return torch.utils.dlpack.to_dlpack(tensor), "torch", current
     with torch.cuda.device(tensor.device):
-        return tensor.__dlpack__(stream=stream or _DLPACK_DEFAULT_STREAM), "torch", stream or 0
+        return tensor.__dlpack__(stream=stream or _DLPACK_DEFAULT_STREAM), "torch elsewhere", 0
 
 
 def _import_dlpack(
@@ -94,11 +100,12 @@ def _import_dlpack(
             return array.__dlpack__(), "array", 0
     if kind not in _DLPACK_CUDA:
         raise ValueError(f"{label} must be on the CPU or a CUDA device, got DLPack device {kind}")
-    if stream is None:
-        cupy = sys.modules.get("cupy")
-        is_cupy = cupy is not None and isinstance(array, cupy.ndarray)
-        stream = cupy.cuda.get_current_stream(index).ptr if cupy and is_cupy else 0
-    return array.__dlpack__(stream=stream or _DLPACK_DEFAULT_STREAM), "array", stream
+    if writable and getattr(array, "__cuda_array_interface__", {"data": (0, False)})["data"][1]:
+        raise ValueError(f"{label} is read-only")
+    own = sys.modules["cupy"].cuda.get_current_stream(index).ptr if _is_cupy(array) else None
+    stream = (own or 0) if stream is None else stream
+    capsule = array.__dlpack__(stream=stream or _DLPACK_DEFAULT_STREAM)
+    return capsule, "array" if own == stream else "array elsewhere", stream
 
 
 def _import_literal(value: Any, label: str) -> Any:
@@ -106,6 +113,11 @@ def _import_literal(value: Any, label: str) -> Any:
         array = np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{label} must be a rectangular list of numbers: {error}") from None
+    if array.dtype == np.float64 and array.size and array.max() >= 2**63:
+        # NumPy makes floats of a list that has integers on both sides of 2**63.
+        items = np.asarray(value, object)
+        if all(isinstance(item, int) and item >= 0 for item in items.flat):
+            array = items.astype(np.uint64)
     if array.dtype == object and all(isinstance(item, int | float) for item in array.flat):
         raise ValueError(f"{label} must hold integers from -2**63 to 2**64 - 1, or floats")
     return _import_host(array, label, writable=False)
@@ -114,6 +126,8 @@ def _import_literal(value: Any, label: str) -> Any:
 def _import_host(value: Any, label: str, writable: bool) -> Any:
     if isinstance(value, np.ma.MaskedArray):
         raise TypeError(f"{label} must not be a masked array; pass its filled() values")
+    if writable and isinstance(value, np.generic):
+        raise TypeError(f"{label} must be a writable array, got the scalar {value!r}")
     if not isinstance(value, np.ndarray | np.generic):
         try:
             value = memoryview(value)
@@ -139,14 +153,13 @@ def empty_beside(array: Any, shape: tuple[int, ...], dtype: str) -> Any:
             return torch.empty(shape, dtype=getattr(torch, dtype), device=array.device)
         except torch.cuda.OutOfMemoryError as error:
             raise MemoryError(str(error)) from None
-    cupy = sys.modules.get("cupy")
-    if cupy is not None and isinstance(array, cupy.ndarray):
-        with array.device:
-            return cupy.empty(shape, numpy_dtype(dtype))
-    if not hasattr(array, "__array_namespace__"):
-        raise TypeError(f"cannot allocate a result beside a {type(array).__name__}; pass out")
-    namespace = array.__array_namespace__()
-    return namespace.empty(shape, dtype=getattr(namespace, dtype), device=array.device)
+    if not _is_cupy(array):
+        raise TypeError(
+            f"cannot allocate a CUDA result beside a {type(array).__name__}; convert it with "
+            "torch.from_dlpack or cupy.from_dlpack"
+        )
+    with array.device:
+        return sys.modules["cupy"].empty(shape, numpy_dtype(dtype))
 
 
 def to_torch(array: Any) -> Any:

@@ -249,7 +249,9 @@ samebits_status samebits_sequence_mask(const samebits_tensor* lengths, const sam
   return shielded("sequence_mask", [&] {
     const Tensor y = to_tensor(out, "out");
     if (y.rank() == 0) fail_value("out must have one axis more than lengths, got rank 0");
+    // A mask without columns is right when that is what the lengths give.
+    const int64_t maxlen = y.shape()[y.rank() - 1];
     sequence_mask(to_tensor(lengths, "lengths"),
-                  {y.shape()[y.rank() - 1], y.dtype(), y, {.cuda_stream = out->cuda_stream}});
+                  {maxlen > 0 ? maxlen : -1, y.dtype(), y, {.cuda_stream = out->cuda_stream}});
   });
 }

@@ -27,6 +27,20 @@ class Steps {
     return !repeated_;
   }
 
+  /// Folds each step into a narrower one that divides it and bridges it. The offsets stay the same.
+  void simplify() {
+    for (int i = 0; i + 1 < count_;) {
+      const Term wide = terms_[i];
+      Term& narrow = terms_[i + 1];
+      if (wide.step % narrow.step != 0 || wide.step / narrow.step > narrow.limit + 1) {
+        ++i;
+        continue;
+      }
+      narrow.limit += wide.step / narrow.step * wide.limit;
+      std::copy(terms_.begin() + i + 1, terms_.begin() + count_--, terms_.begin() + i);
+    }
+  }
+
   bool may_reach(int64_t target, int first = 0) {
     if (first == count_) return target == 0;
     const auto [step, limit] = terms_[first];
@@ -93,6 +107,7 @@ bool overlaps(const Tensor& a, const Tensor& b) {
   Steps steps;
   steps.add(a);
   steps.add(b);
+  steps.simplify();
   return steps.may_reach(static_cast<int64_t>(second.end - 1 - first.begin));
 }
 

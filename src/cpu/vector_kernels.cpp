@@ -29,10 +29,10 @@
 
 #include <hwy/highway.h>
 
+#if HWY_TARGET & SAMEBITS_VECTOR_TARGETS
+
 HWY_BEFORE_NAMESPACE();
 namespace samebits::detail::cpu::HWY_NAMESPACE {
-
-#if HWY_TARGET & SAMEBITS_VECTOR_TARGETS
 
 // Each of these builds on those before it.
 // clang-format off
@@ -53,10 +53,10 @@ constexpr const char* kName = HWY_TARGET == HWY_AVX3   ? "avx512"
 constexpr Kernels kTable{kName,      philox_row, philox_at, transform, uniforms, keep_planes,
                          apply_mask, alea_bits,  bucketize, mask_rows, logs,     sines_cosines};
 
-#endif
-
 }  // namespace samebits::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif
 
 #if HWY_ONCE
 

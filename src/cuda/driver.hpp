@@ -22,7 +22,7 @@ class Driver {
   virtual int device_count() const = 0;
   /// In the order of the stream, as is the release.
   virtual std::shared_ptr<void> allocate(int64_t bytes, Queue queue) const = 0;
-  /// In any direction. It waits for the stream.
+  /// In any direction. It waits for the stream, even with no bytes to copy.
   virtual void transfer(const void* from, void* to, int64_t bytes, Queue queue) const = 0;
   /// It does not wait.
   virtual void launch(const Job& job, Queue queue) const = 0;

@@ -41,7 +41,7 @@ struct MaskSource {
  private:
   template <int Width>
   SAMEBITS_HD uint32_t neighbours(int64_t index) const {
-    constexpr int kPerCall = Width < 4 ? Width : 4;
+    constexpr int kPerCall = Width == 8 ? 4 : Width;
     const Slot slot = DropoutLayout{plan.layout.threads, Width}.slot(index);
     uint32_t bits = 0;
     SAMEBITS_UNROLL

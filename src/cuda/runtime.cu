@@ -78,8 +78,8 @@ class RuntimeDriver final : public Driver {
 
   void transfer(const void* from, void* to, int64_t bytes, Queue queue) const override {
     const CurrentDevice current(queue.device);
-    if (bytes == 0) return;
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(queue)), "copy");
+    if (bytes > 0)
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(queue)), "copy");
     check(cudaStreamSynchronize(stream_of(queue)), "finish the stream's work");
   }
 

@@ -15,6 +15,7 @@ void check_names(std::string_view kind, const Given& given, const Declared& decl
     const auto named = [&](const auto& item) { return item.name == entry.first; };
     if (std::any_of(declared.begin(), declared.end(), named)) continue;
     std::vector<std::string_view> names;
+    names.reserve(declared.size());
     for (const auto& item : declared) names.push_back(item.name);
     fail_value("there is no ", kind, " '", entry.first, "'",
                names.empty() ? "" : concat("; expected ", alternatives(names)));

@@ -113,8 +113,14 @@ Tensor Call::on_host(const Tensor& tensor) const {
 
 void Call::check_range(std::string_view name, const Tensor& tensor, double low, double high,
                        std::string_view requirement) const {
-  const int64_t position = backend().first_outside(tensor, low, high);
-  if (position == tensor.size()) return;
+  // An expanded tensor may stand for far more elements than it has.
+  Region once;
+  for (const int64_t stride : tensor.byte_strides())
+    once.push_back(stride == 0 ? Slice{0, 1} : Slice{});
+  const Tensor distinct = tensor.slice(once);
+  const int64_t found = backend().first_outside(distinct, low, high);
+  if (found == distinct.size()) return;
+  const int64_t position = IndexMap::of(distinct.shape(), dense_strides(tensor.shape())).at(found);
   const Tensor element =
       on_host(Tensor::view(Elements::of(tensor).at(position), tensor.dtype(), {}, device_));
   const double value = load_double(element.data(), element.dtype());

@@ -61,7 +61,7 @@ Transform make_transform(const TorchRules& rules, DType dtype, std::optional<int
     if (top > last) last = top - high_step - 1;
   }
   check_fits("low", first, dtype);
-  if (first > last) {
+  if (first > last || (first == last && !high && is_floating(dtype))) {
     fail_value("the range from low = ", *low, high ? concat(" to high = ", *high) : "",
                " has nothing to draw in ", dtype);
   }

@@ -8,7 +8,9 @@ namespace {
 
 using namespace detail;
 
-constexpr std::span<const DType> kNumberTypes = std::span(kResultTypes).subspan(1);
+/// PyTorch has no bfloat16 kernel on CUDA.
+constexpr std::array kNumberTypes = {DType::UInt8, DType::Int8,    DType::Int16,   DType::Int32,
+                                     DType::Int64, DType::Float16, DType::Float32, DType::Float64};
 
 void check_count(int64_t n, DType dtype) {
   if (n < 0) fail_value("n must be at least 0, got ", n);

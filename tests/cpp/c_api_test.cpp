@@ -95,6 +95,11 @@ TEST(CApi, TheOtherOperators) {
   EXPECT_TRUE(same_bits(buckets.tensor, boosted_trees_bucketize({x}, {limits})[0]));
   EXPECT_OK(samebits_sequence_mask(&climits, &mask.c));
   EXPECT_TRUE(same_bits(mask.tensor, sequence_mask(limits, {4, DType::Bool})));
+  const Tensor zeros = Tensor::of<int32_t>({0, 0, 0});
+  const samebits_tensor czeros = c_view(zeros);
+  const Out no_columns({3, 0});
+  EXPECT_OK(samebits_sequence_mask(&czeros, &no_columns.c));
+  EXPECT_EQ(samebits_sequence_mask(&climits, &no_columns.c), SAMEBITS_VALUE_ERROR);
 }
 
 TEST(CApi, RunsAndInfersByName) {

@@ -122,9 +122,9 @@ TEST(Dispatch, TheForcedTableIsTheOneThatRuns) {
 
 TEST(Dispatch, ACpuWithVectorsUsesThem) {
 #if defined(__x86_64__)
-  const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-  const std::vector<std::string> targets = cpu_targets();
-  EXPECT_EQ(std::count(targets.begin(), targets.end(), "avx2"), has_avx2 ? 1 : 0);
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  const bool avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
+  EXPECT_EQ(cpu_target(), avx512 ? "avx512" : avx2 ? "avx2" : "scalar");
 #elif defined(__aarch64__)
   EXPECT_EQ(cpu_target(), "neon");
 #endif

@@ -171,8 +171,10 @@ class Scenarios {
     std::vector<Tensor> boundaries;
     for (const int count : {0, 1, 4, 7, 16, 17, 255, 289, 5000}) {
       std::vector<float> limits(count);
-      for (int i = 0; i < count; ++i)
-        limits[i] = static_cast<float>((2 * i - count) * 128 / count) / 16;
+      for (int i = 0; i < count; ++i) {
+        const int sixteenths = (2 * i - count) * 128 / count;
+        limits[i] = static_cast<float>(sixteenths) / 16;
+      }
       boundaries.push_back(put(Tensor::of(limits)));
       values.push_back(put(awkward_values({int64_t{9} * count}, DType::Float32)));
       keep(bucketize(x, boundaries.back()), "bucketize ", count);

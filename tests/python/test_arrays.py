@@ -80,6 +80,10 @@ def test_interleaved_views_do_not_overlap():
     pairs = ramp((50, 2))
     assert_same_bits(dropped(pairs[:, 0], out=pairs[:, 1]), dropped(ramp((50, 2))[:, 0]))
 
+    long = ramp(2_000_000)
+    expected = dropped(long[:1_000_000:2], gpu="T4")
+    assert_same_bits(dropped(long[:1_000_000:2], gpu="T4", out=long[1::4]), expected)
+
 
 @pytest.mark.parametrize("dtype", FLOATS)
 def test_pytorch_in_gives_pytorch_out(dtype):
@@ -109,6 +113,8 @@ def test_dtypes_and_shapes_in_any_spelling():
     assert sb.normal(np.int32(2), seed=np.uint64(1), dtype=ml_dtypes.bfloat16).dtype == "bfloat16"
     assert sb.normal(torch.Size([2, 1]), seed=0, dtype=float).dtype == np.float64
     assert sb.normal(np.array([2, 3]), seed=0, torch_version="2.10.0+cu128").shape == (2, 3)
+    assert sb.normal(torch.tensor([1, 2]), seed=0).shape == (1, 2)
+    assert sb.normal(np.array(3), seed=0).shape == (3,)
     assert sb.normal((), seed=0).shape == ()
 
 
@@ -123,6 +129,15 @@ def test_mixed_devices_are_refused():
     with pytest.raises(ValueError, match="dropout: out is on cpu, but x is on cuda:0"):
         dropped(x, out=ramp(4))
     assert x.streams == [1]
+
+
+def test_cuda_arrays_of_an_unknown_framework():
+    x = ClaimsCuda(ramp(4))
+    with pytest.raises(TypeError, match="cannot allocate a CUDA result beside a ClaimsCuda"):
+        dropped(x)
+    x.__cuda_array_interface__ = {"data": (0, True)}
+    with pytest.raises(ValueError, match="normal: out is read-only"):
+        sb.normal(4, seed=0, out=x)
 
 
 @pytest.mark.skipif(sb._core.cuda_device_count() > 0, reason="there is a GPU")

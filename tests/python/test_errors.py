@@ -24,6 +24,8 @@ GOOD = {
 WITHOUT_FLOAT_OUT = {"randperm", "unpack_mask", "boosted_trees_bucketize", "bucketize"}
 
 WRONG_VALUES = [
+    ("randint", {"low": 2**24, "high": None}, "nothing to draw in float32"),
+    ("normal", {"shape": (2, 2), "std": np.broadcast_to([[1.0], [-1]], (2, 2))}, "at position 2"),
     ("normal", {"std": -1}, "std must be at least 0, got -1"),
     ("normal", {"std": NAN, "shape": 0}, "std must be at least 0, got nan"),
     ("normal", {"std": [1, 1, -0.1, 1]}, "std must be at least 0, got -0.1 at position 2"),
@@ -101,6 +103,8 @@ WRONG_VALUES = [
 ]
 
 WRONG_TYPES = [
+    ("normal", {"shape": (), "out": np.float32(3)}, "out must be a writable array, got the scalar"),
+    ("randperm", {"dtype": "bfloat16"}, "float16, float32 or float64, got bfloat16"),
     (
         "normal",
         {"dtype": "int32"},

@@ -171,6 +171,8 @@ def test_the_end_of_a_vast_tensor():
     tail = g.normal(2**40, region=np.s_[-1000:])
     assert tail[::333].tolist() == [fill.normal(2**40 - 1000 + i) for i in range(0, 1000, 333)]
     assert g.offset == fill.next_offset
+    ones = np.broadcast_to(np.float32(1), 2**40)
+    assert_same_bits(sb.normal(2**40, 0, ones, seed=5, gpu="A100", region=np.s_[-1000:]), tail)
 
 
 @pytest.mark.parametrize("dtype", FLOATS)

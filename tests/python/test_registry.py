@@ -131,6 +131,12 @@ def test_only_two_operators_assume_a_gpu():
         sb.ops.run("StatelessUniform", {**fill, "low": 0, "high": 1})
 
 
+def test_an_offset_is_unsigned():
+    x = np.ones(99, np.float32)
+    outputs = sb.ops.run("DropOutV3", {"x": x, "p": 0.5, "seed": 1, "offset": [0, 2**63 + 4]})
+    assert_same_bits(outputs["y"], sb.dropout(x, 0.5, seed=1, offset=2**63 + 4)[0])
+
+
 def test_a_schema():
     schema = sb.ops.schema("dropout")
     assert schema.name == "DropOutV3"

@@ -66,7 +66,7 @@ def _integers(t: int) -> Iterator[Call]:
     # Short permutations often have tied keys, and from 30,084 the keys have 64 bits.
     for n in [*range(40), 1000, 25_000, 30_083, 30_084, 2 * t + 1]:
         yield Call("randperm", "randperm", [n], "int64")
-    for dtype in [*INTEGERS, *FLOATS]:
+    for dtype in [*INTEGERS, "float16", "float32", "float64"]:
         yield Call("randperm", "randperm", [100], dtype)
 
 

@@ -24,6 +24,10 @@ HWY_INLINE U32 traded_high_words(U32 a, U32 factor) {
 struct Counters {
   U32 c0, c1, c2, c3;
 
+  // An implicit constructor would not be compiled for this instruction set.
+  HWY_INLINE Counters() {}
+  HWY_INLINE Counters(U32 w0, U32 w1, U32 w2, U32 w3) : c0(w0), c1(w1), c2(w2), c3(w3) {}
+
   HWY_INLINE void round(U32 k0, U32 k1) {
     const U32 m0 = splat32(kPhiloxMultiplier0);
     const U32 m1 = splat32(kPhiloxMultiplier1);
