@@ -18,9 +18,6 @@ constexpr int64_t kGrain = 16384;
 /// lines.
 constexpr int64_t kTurn = 4 * SearchTree::kBlock;
 
-/// A result this large would leave the cache anyway. Bypassing it saves reading each line first.
-constexpr int64_t kUncachedBytes = int64_t{32} << 20;
-
 struct alignas(64) Node {
   int32_t keys[SearchTree::kKeys];
 };
@@ -48,7 +45,6 @@ SearchTree build_tree(const BucketRule& rule, const Tensor& boundaries, Node* no
   const auto* bytes = static_cast<const uint8_t*>(boundaries.data());
   const int64_t count = boundaries.size();
   SearchTree tree;
-  tree.root_keys = static_cast<int>(count / root_span(count));
   for (int64_t span = root_span(count); span > 0; span /= kChildren) {
     tree.level[tree.levels++] = nodes->keys;
     for (int64_t node = 0, last = level_nodes(count, span); node < last; ++node, ++nodes) {
@@ -124,9 +120,9 @@ void CpuBackend::bucketize(const BucketRule& rule, std::span<const Feature> feat
       cpu::Buffer<SearchTree::kBlock> buffers[2];
       const uint8_t* x = in.read(begin, part, buffers[0].bytes);
       uint8_t* buckets = out.reserve(begin, part, buffers[1].bytes);
-      kernels.bucketize(trees[f], rule, x, cpu::padded(part), item_size(features[f].out.dtype()),
-                        features[f].out.nbytes() >= kUncachedBytes && buckets != buffers[1].bytes,
-                        buckets);
+      kernels.bucketize(
+          trees[f], rule, x, cpu::padded(part), item_size(features[f].out.dtype()),
+          features[f].out.nbytes() >= cpu::kUncachedBytes && buckets != buffers[1].bytes, buckets);
       out.commit(begin, part, buckets);
     });
   };

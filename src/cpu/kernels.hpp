@@ -72,11 +72,14 @@ struct SearchTree {
   static constexpr int kMaxLevels = 16;
   static constexpr int kBlock = 1024;
 
-  int root_keys = 0;
   int levels = 0;
   /// The root's level comes first. Nodes are aligned to 64 bytes.
   std::array<const int32_t*, kMaxLevels> level{};
 };
+
+/// A result this large would leave the cache anyway, and bypassing it saves reading each line
+/// first. Kernels do so where `uncached` allows it; finish_uncached_stores() must then follow.
+inline constexpr int64_t kUncachedBytes = int64_t{32} << 20;
 
 /// mask_rows may write this many bytes past its last row.
 inline constexpr int kRowOverrun = 64;
@@ -103,12 +106,12 @@ struct Kernels {
   void (*alea_bits)(const std::array<Alea, kAleaLanes>& states, int steps, int64_t threshold,
                     uint8_t* bits);
 
-  /// Buckets of 4 or 8 bytes for at most SearchTree::kBlock float32 values. `uncached`
-  /// allows stores that bypass the cache, which finish_uncached_stores() must follow.
+  /// Buckets of 4 or 8 bytes for at most SearchTree::kBlock float32 values.
   void (*bucketize)(const SearchTree& tree, const BucketRule& rule, const uint8_t* x, int count,
                     int size, bool uncached, uint8_t* out);
   /// Any number of rows, each with `filled` bytes of a repeating pattern and then zeros.
-  void (*mask_rows)(const int32_t* filled, int rows, int row_bytes, uint64_t pattern, uint8_t* out);
+  void (*mask_rows)(const int32_t* filled, int rows, int row_bytes, uint64_t pattern, bool uncached,
+                    uint8_t* out);
 
   /// The parts of normal, so that tests can try each on every input. `cosines` may be null.
   void (*log32)(const float* u, int count, float* out);

@@ -82,7 +82,8 @@ void bucketize(const SearchTree& tree, const BucketRule& rule, const uint8_t* x,
   }
 }
 
-void mask_rows(const int32_t* filled, int rows, int row_bytes, uint64_t pattern, uint8_t* out) {
+void mask_rows(const int32_t* filled, int rows, int row_bytes, uint64_t pattern, bool /*uncached*/,
+               uint8_t* out) {
   for (int row = 0; row < rows; ++row) {
     for (int i = 0; i < row_bytes; ++i) {
       *out++ = i < filled[row] ? static_cast<uint8_t>(pattern >> (i % 8 * 8)) : 0;

@@ -19,6 +19,7 @@ class MaskWriter {
       : lengths_(Elements::of(lengths)),
         out_(Elements::of(out)),
         contiguous_(out.is_contiguous()),
+        uncached_(out.nbytes() >= cpu::kUncachedBytes),
         maxlen_(maxlen),
         size_(item_size(out.dtype())),
         one_(encode_integer(1, out.dtype())) {}
@@ -51,8 +52,10 @@ class MaskWriter {
       } else {
         count_filled<DType::Float64>(begin, rows, filled);
       }
-      kernels_.mask_rows(filled, rows, row_bytes, pattern, out_.data + begin * row_bytes);
+      kernels_.mask_rows(filled, rows, row_bytes, pattern, uncached_,
+                         out_.data + begin * row_bytes);
     });
+    cpu::finish_uncached_stores();
     positions(safe * maxlen_, last * maxlen_);
   }
 
@@ -87,6 +90,7 @@ class MaskWriter {
   Elements lengths_;
   Elements out_;
   bool contiguous_;
+  bool uncached_;
   int32_t maxlen_;
   int size_;
   uint64_t one_;

@@ -60,6 +60,10 @@ def test_a_result_too_large_for_the_cache(skip):
     x = sb.normal(2**22 + 5, seed=0, gpu="T4")
     out = np.empty(x.size + skip, np.int64)[skip:]
     assert np.array_equal(sb.bucketize(x, [-1, 0, 1], out=out), np.searchsorted([-1, 0, 1], x))
+    lengths = sb.randint(2**19 + 3, -1, 10, seed=0, gpu="T4")
+    assert np.array_equal(
+        sb.sequence_mask(lengths, 8 + skip), np.arange(8 + skip) < lengths[:, None]
+    )
 
 
 def test_ten_thousand_features_of_any_length(every_setting):

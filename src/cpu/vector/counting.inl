@@ -10,21 +10,31 @@ HWY_INLINE I32 value_keys(const BucketRule& rule, I32 bits) {
   return hn::IfThenElse(nan, hn::Set(di32, rule.nan_key), key);
 }
 
-/// At the root, all values meet the same keys: a vector holds several values.
-template <int Keys>
+/// At the root, all values meet the same keys, so a vector holds several values. Three comparisons
+/// find a value's quarter of the node, and byte shuffles then bring it that quarter's keys.
 HWY_INLINE void search_root(const int32_t* root, BucketRule rule, const uint8_t* x, int count,
                             int32_t* keys, uint32_t* indices) {
-  I32 limits[Keys];
-  for (int k = 0; k < Keys; ++k) limits[k] = hn::Set(di32, root[k]);
+  I32 ends[4];
+  I32 within[3];
+  for (int k = 0; k < 4; ++k) ends[k] = hn::Set(di32, root[4 * k + 3]);
+  for (int k = 0; k < 3; ++k) {
+    alignas(16) const int32_t of_each_quarter[] = {root[k], root[4 + k], root[8 + k], root[12 + k]};
+    within[k] = hn::LoadDup128(di32, of_each_quarter);
+  }
   for (int i = 0; i < count; i += kLanes32) {
     __builtin_prefetch(x + 4 * (i + count));
     const I32 key = value_keys(rule, load_bytes(di32, x + 4 * i));
-    I32 below = hn::Zero(di32);
-#pragma GCC unroll 16
-    for (int k = 0; k < Keys; ++k)
-      below = hn::Sub(below, hn::VecFromMask(di32, hn::Lt(limits[k], key)));
+    // -1 where the limit is below the key.
+    const auto passed = [key](I32 limit)
+                            HWY_ATTR { return hn::VecFromMask(di32, hn::Lt(limit, key)); };
+    const I32 minus_quarter = hn::Add(hn::Add(passed(ends[0]), passed(ends[1])), passed(ends[2]));
+    const I32 bytes =
+        hn::Add(hn::Mul(minus_quarter, hn::Set(di32, -0x04040404)), hn::Set(di32, 0x03020100));
+    I32 minus_below = hn::Add(hn::ShiftLeft<2>(minus_quarter), passed(ends[3]));
+    for (const I32 limits : within)
+      minus_below = hn::Add(minus_below, passed(hn::TableLookupBytes(limits, bytes)));
     hn::Store(key, di32, keys + i);
-    store_bytes(below, indices + i);
+    store_bytes(hn::Neg(minus_below), indices + i);
   }
 }
 
@@ -82,13 +92,7 @@ inline void bucketize(const SearchTree& tree, const BucketRule& rule, const uint
                       int size, bool uncached, uint8_t* out) {
   alignas(64) int32_t keys[SearchTree::kBlock];
   alignas(64) uint32_t indices[SearchTree::kBlock];
-  if (tree.root_keys <= 4) {
-    search_root<4>(tree.level[0], rule, x, count, keys, indices);
-  } else if (tree.root_keys <= 8) {
-    search_root<8>(tree.level[0], rule, x, count, keys, indices);
-  } else {
-    search_root<SearchTree::kKeys>(tree.level[0], rule, x, count, keys, indices);
-  }
+  search_root(tree.level[0], rule, x, count, keys, indices);
   for (int level = 1; level < tree.levels; ++level) {
     search_level(tree.level[level], keys, count, indices);
   }
@@ -106,17 +110,18 @@ inline void bucketize(const SearchTree& tree, const BucketRule& rule, const uint
 }
 
 inline void mask_rows(const int32_t* filled, int rows, int row_bytes, uint64_t pattern,
-                      uint8_t* out) {
+                      bool uncached, uint8_t* out) {
   // Any vector of a row is a window on a vector of the pattern followed by a vector of zeros.
   constexpr int kBytes = 4 * kLanes32;
   static_assert(kBytes <= kRowOverrun);
   alignas(64) uint8_t edge[2 * kBytes] = {};
   store_bytes(splat64(pattern), edge);
+  const bool streams = uncached && (reinterpret_cast<uintptr_t>(out) | row_bytes) % kBytes == 0;
   for (int row = 0; row < rows; ++row, out += row_bytes) {
     const int ones = filled[row];
     for (int byte = 0; byte < row_bytes; byte += kBytes) {
-      hn::StoreU(hn::LoadU(du8, edge + kBytes - std::clamp(ones - byte, 0, kBytes)), du8,
-                 out + byte);
+      const auto window = hn::LoadU(du8, edge + kBytes - std::clamp(ones - byte, 0, kBytes));
+      streams ? hn::Stream(window, du8, out + byte) : hn::StoreU(window, du8, out + byte);
     }
   }
 }
