@@ -2,6 +2,7 @@
 
 // Kernels of the dropouts. Most take one byte of the mask, and so eight elements, as an item.
 
+#include <algorithm>
 #include <type_traits>
 
 #include "cuda/pack.hpp"
@@ -41,7 +42,7 @@ struct MaskSource {
  private:
   template <int Width>
   SAMEBITS_HD uint32_t neighbours(int64_t index) const {
-    constexpr int kPerCall = Width == 8 ? 4 : Width;
+    constexpr int kPerCall = std::min(Width, 4);
     const Slot slot = DropoutLayout{plan.layout.threads, Width}.slot(index);
     uint32_t bits = 0;
     SAMEBITS_UNROLL
