@@ -3,6 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet
+NEWEST := .venv/newest
 APT := scripts/install-packages
 
 BUILD_PACKAGES := g++ cmake ninja-build ccache python3-dev python3-venv libhwy-dev libcli11-dev nlohmann-json3-dev
@@ -12,7 +13,7 @@ TEST_PACKAGES := libgtest-dev librandom123-dev
 export CMAKE_CXX_COMPILER_LAUNCHER ?= ccache
 export CMAKE_CUDA_COMPILER_LAUNCHER ?= ccache
 
-.PHONY: demo package cpp-tests test test-slow lint format bench portability packaging clean
+.PHONY: demo package cpp-tests test test-newest test-slow lint generate format bench portability packaging clean
 .NOTPARALLEL:
 
 demo: package
@@ -28,7 +29,7 @@ package: .venv/build-tools
 	$(PIP) -r $<
 	touch $@
 
-.venv/dev-tools: requirements-dev.txt .venv/build-tools
+.venv/dev-tools: requirements-dev.txt requirements-test.txt .venv/build-tools
 	$(APT) $(TEST_PACKAGES)
 	$(PIP) -r $<
 	touch $@
@@ -39,7 +40,17 @@ cpp-tests: .venv/dev-tools
 
 test: package cpp-tests
 	ctest --test-dir build/dev --output-on-failure --parallel 2
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+# The tests that involve PyTorch, on its newest release. That is not pinned, so that a release which
+# changes something fails here.
+test-newest: package
+	[ -d $(NEWEST) ] || $(PYTHON) -m venv $(NEWEST)
+	$(NEWEST)/bin/pip install --quiet --upgrade -r requirements-test.txt ml_dtypes
+	rm -rf build/newest
+	$(BIN)/pip wheel --quiet --no-build-isolation --no-deps --wheel-dir build/newest .
+	$(NEWEST)/bin/pip install --quiet --force-reinstall --no-deps build/newest/*.whl
+	$(NEWEST)/bin/pytest -q -n 2 --dist loadfile $$(grep -rlw torch --include='test_*.py' tests/python | sort)
 
 # Every input of the sine unit and the log, and tensors above 2^31 elements. It needs 10 GiB.
 test-slow: package cpp-tests
@@ -49,6 +60,11 @@ test-slow: package cpp-tests
 lint: package .venv/dev-tools
 	$(APT) clang clang-format clang-tidy libbenchmark-dev
 	scripts/lint
+
+# What follows from src/signatures.toml and from the table of cards.
+generate: .venv/dev-tools
+	$(APT) clang-format
+	$(BIN)/python -m tools.generate
 
 format: .venv/dev-tools
 	$(APT) clang-format

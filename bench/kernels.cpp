@@ -26,7 +26,7 @@ void philox_words(benchmark::State& state) {
   measure(state, kWords, [&] { kernels().philox(kRow, true, tile); });
 }
 
-void transform(benchmark::State& state, const Transform& t) {
+void transform(benchmark::State& state, const AnyDistribution& t) {
   WordTile tile;
   kernels().philox(kRow, true, tile);
   Buffer<kTile> out[4];
@@ -37,11 +37,11 @@ void transform(benchmark::State& state, const Transform& t) {
 }
 
 void normal_from_words(benchmark::State& state) {
-  transform(state, {Distribution::Normal, DType::Float32, 4});
+  transform(state, Normal{Distribution::in(DType::Float32)});
 }
 
 void uniform_from_words(benchmark::State& state) {
-  transform(state, {Distribution::Uniform, DType::Float32, 4, 1, 0, 1});
+  transform(state, Uniform{Distribution::in(DType::Float32), 0, 1, 1});
 }
 
 void philox_to_mask_bits(benchmark::State& state) {

@@ -31,6 +31,8 @@ void list_operators();
 /// The text of docs/reference.md.
 void print_reference();
 void list_gpus();
+/// The table in docs/releases.md.
+void print_releases();
 void print_info();
 
 }  // namespace samebits::cli

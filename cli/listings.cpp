@@ -4,6 +4,7 @@
 #include "commands.hpp"
 #include "formats.hpp"
 #include "samebits/samebits.hpp"
+#include "streams/torch_cuda/releases.hpp"
 
 namespace samebits::cli {
 namespace {
@@ -43,7 +44,7 @@ std::string default_text(const ops::AttributeSpec& spec) {
 void list_operators() {
   for (const std::string& name : ops::names()) {
     const ops::Schema& schema = ops::schema(name);
-    std::cout << std::left << std::setw(25) << schema.short_name << std::setw(23) << name
+    std::cout << std::left << std::setw(25) << schema.short_name << std::setw(30) << name
               << schema.doc << '\n';
   }
 }
@@ -69,13 +70,26 @@ void print_reference() {
 }
 
 void list_gpus() {
-  const auto row = [](const auto& name, const auto& sms, const auto& threads, const auto& total) {
-    std::cout << std::left << std::setw(16) << name << std::right << std::setw(4) << sms
-              << std::setw(16) << threads << std::setw(18) << total << '\n';
+  const auto row = [](const auto& name, const auto& sms, const auto& threads, const auto& total,
+                      const auto& capability) {
+    std::cout << std::left << std::setw(26) << name << std::right << std::setw(4) << sms
+              << std::setw(16) << threads << std::setw(18) << total << std::setw(12) << capability
+              << '\n';
   };
-  row("name", "SMs", "threads per SM", "resident threads");
-  for (const Gpu& gpu : gpus())
-    row(gpu.name, gpu.sms, gpu.threads_per_sm, gpu.sms * gpu.threads_per_sm);
+  row("name", "SMs", "threads per SM", "resident threads", "capability");
+  for (const Gpu& gpu : gpus()) {
+    row(gpu.name, gpu.sms, gpu.threads_per_sm, gpu.sms * gpu.threads_per_sm,
+        concat(gpu.capability->major, ".", gpu.capability->minor));
+  }
+}
+
+void print_releases() {
+  std::cout << "| From | What | Before | From then on | Evidence |\n|---|---|---|---|---|\n";
+  for (const detail::Change& change : detail::kChanges) {
+    std::cout << concat("| 2.", change.minor, change.patch > 0 ? concat(".", change.patch) : "",
+                        " | ", change.area, " | ", change.before, " | ", change.after, " | ",
+                        change.evidence, " |\n");
+  }
 }
 
 void print_info() {

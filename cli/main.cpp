@@ -52,6 +52,8 @@ class Program {
     operators->add_flag("--markdown", markdown_, "Print the whole reference.");
     operators->callback([this] { markdown_ ? print_reference() : list_operators(); });
     app_.add_subcommand("gpus", "List the GPUs that are known by name.")->callback(list_gpus);
+    app_.add_subcommand("releases", "Show what differs between PyTorch's releases, as Markdown.")
+        ->callback(print_releases);
     app_.add_subcommand("info", "Show how this program was built, and how it runs.")
         ->callback(print_info);
   }
@@ -119,8 +121,10 @@ class Program {
           ->required(port.arity != ops::Arity::Optional && !port.fallback.defined());
     }
     for (const ops::AttributeSpec& spec : schema.attributes) add_attribute(command, spec);
-    if (schema.has_regions) {
-      command->add_option("--region", options_.region, "Only this part, such as 2:4,:,100:")
+    if (schema.has_regions || schema.has_parts) {
+      command
+          ->add_option("--region", options_.region,
+                       "The part of the whole tensor, such as 2:4,:,100:")
           ->type_name("SLICES");
     }
     command

@@ -193,11 +193,15 @@ class Command {
     for (const auto& [name, tensors] : inputs_) {
       for (const Tensor& tensor : tensors) infos[name].push_back(ops::TensorInfo::constant(tensor));
     }
-    const ops::TensorInfos inferred = ops::infer(schema_.short_name, infos, attributes_);
+    // A slice of the output is cut here, since the chunks need to know where it starts.
+    const Region slice = schema_.has_regions ? region_ : Region();
+    const ops::TensorInfos inferred =
+        ops::infer(schema_.short_name, infos, attributes_,
+                   {.region = schema_.has_regions ? Region() : region_});
     for (const ops::Port& port : schema_.outputs) {
       const auto& list = inferred.at(port.name);
       for (size_t i = 0; i < list.size(); ++i) {
-        const detail::Box box = detail::resolve(region_, list[i].shape.value());
+        const detail::Box box = detail::resolve(slice, list[i].shape.value());
         start_ = box.start;
         outputs_.push_back(
             {port.arity == ops::Arity::Dynamic ? concat(port.name, ".", i) : port.name,

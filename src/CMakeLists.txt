@@ -1,9 +1,10 @@
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp streams/*.cpp cpu/*.cpp ops/*.cpp c_api/*.cpp)
-add_library(samebits_objects OBJECT ${sources} cuda/backend.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/cuda/absent.cpp)
+add_library(samebits_objects OBJECT ${sources})
 samebits_compile_options(samebits_objects)
 target_compile_features(samebits_objects PRIVATE cxx_std_20)
 target_include_directories(samebits_objects PRIVATE . ../include)
-set_source_files_properties(ops/build_info.cpp c_api/boundary.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(call/build_info.cpp c_api/boundary.cpp PROPERTIES COMPILE_DEFINITIONS
   "SAMEBITS_VERSION=\"${PROJECT_VERSION}\";SAMEBITS_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 
 set(dependencies Threads::Threads)

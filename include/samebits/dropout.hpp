@@ -1,41 +1,16 @@
 #pragma once
 
+// Dropout's gradient and masks, and TF.js's dropout. PyTorch's own dropouts are in random.hpp.
+
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
 
-#include "samebits/stream.hpp"
+#include "samebits/random.hpp"
 #include "samebits/tensor.hpp"
 
 namespace samebits {
-
-struct DropoutOptions {
-  /// Draw for a tensor of this shape, and broadcast it to x. At equal rank, -1 takes x's size.
-  std::optional<Shape> noise_shape{};
-  /// With `region`: x is that part of a tensor of this shape.
-  std::optional<Shape> global_shape{};
-  Region region{};
-  /// How the GPU held the tensor, as Tensor.dim_order() and Tensor.storage_offset() give it. Both
-  /// change PyTorch's mask. The layout of x itself does not.
-  std::optional<Shape> dim_order{};
-  int64_t storage_offset = 0;
-  /// Where y goes. It may be x.
-  Tensor out{};
-  Execution execution{};
-};
-
-struct DropoutResult {
-  Tensor y;
-  /// uint8. Draw i, in row-major order, is bit i % 8 of byte i / 8, and 1 means kept. Zeros pad it
-  /// to a multiple of 16 bytes.
-  Tensor mask;
-};
-
-/// Out-of-place torch.nn.functional.dropout on the stream's GPU. p is the probability of dropping.
-/// The stream's offset must be a multiple of 4.
-SAMEBITS_API DropoutResult dropout(const Tensor& x, double p, const Stream& stream,
-                                   const DropoutOptions& options = {});
 
 struct DropoutBackwardOptions {
   std::optional<Shape> noise_shape{};

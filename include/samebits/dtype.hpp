@@ -8,7 +8,7 @@
 
 namespace samebits {
 
-/// Element types. The C interface uses the same numbers. The last three are for inputs only.
+/// Element types. The C interface uses the same numbers. Only randint gives the last three.
 enum class DType : uint8_t {
   Bool,
   UInt8,

@@ -12,6 +12,8 @@ enum class ErrorKind {
   Type,    ///< A dtype, or the type of an attribute, is wrong.
   Memory,  ///< A result cannot be allocated.
   Device,  ///< CUDA is missing, or reported an error.
+  /// The framework has a result, but samebits cannot give its bits.
+  Unsupported,
 };
 
 /// What every function throws. The message names the operator, the argument and the value.

@@ -11,6 +11,10 @@
 
 namespace samebits {
 
+namespace detail {
+class Draws;
+}
+
 /// A Stream whose offset advances as that of PyTorch's CUDA generator does. A region advances it as
 /// the whole tensor would, and a call that fails does not. Threads may share one.
 class SAMEBITS_API Generator {
@@ -18,6 +22,7 @@ class SAMEBITS_API Generator {
   /// The offset must be a multiple of 4.
   explicit Generator(Stream stream);
 
+  // <generated methods>
   Tensor normal(const Shape& shape, const NormalOptions& options = {});
   Tensor uniform(const Shape& shape, const UniformOptions& options = {});
   Tensor randint(const Shape& shape, std::optional<int64_t> low, std::optional<int64_t> high,
@@ -25,6 +30,14 @@ class SAMEBITS_API Generator {
   Tensor bernoulli(const Shape& shape, const Operand& p, const BernoulliOptions& options = {});
   Tensor randperm(int64_t n, const RandpermOptions& options = {});
   DropoutResult dropout(const Tensor& x, double p, const DropoutOptions& options = {});
+  DropoutResult inplace_dropout(const Tensor& x, double p,
+                                const InplaceDropoutOptions& options = {});
+  DropoutResult feature_dropout(const Tensor& x, double p,
+                                const FeatureDropoutOptions& options = {});
+  DropoutResult alpha_dropout(const Tensor& x, double p, const AlphaDropoutOptions& options = {});
+  DropoutResult feature_alpha_dropout(const Tensor& x, double p,
+                                      const FeatureAlphaDropoutOptions& options = {});
+  // </generated>
 
   uint64_t seed() const;
   uint64_t offset() const;
@@ -41,6 +54,8 @@ class SAMEBITS_API Generator {
   void set_state(std::span<const uint8_t> state);
 
  private:
+  friend class detail::Draws;
+
   Stream stream_;
 };
 

@@ -1,13 +1,10 @@
 #pragma once
 
 // PyTorch's CUDA random functions. Each gives the bits that the GPU named in the Stream draws.
-//
-// Options that they share:
-//   region  Compute only this part of the tensor, at a cost in proportion to the part.
-//   out     Write here, in any layout. It must have the result's shape and dtype.
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <utility>
 
 #include "samebits/stream.hpp"
@@ -24,62 +21,199 @@ struct Operand {
   Tensor tensor;
 };
 
+struct DropoutResult {
+  Tensor y;
+  /// uint8. Draw i, in row-major order, is bit i % 8 of byte i / 8, and 1 means kept. Zeros pad it
+  /// to a multiple of 16 bytes.
+  Tensor mask;
+};
+
+// <generated declarations>
+
 struct NormalOptions {
+  /// A number, or a float tensor that broadcasts to the shape.
   Operand mean = 0.0;
+  /// A number, or a float tensor that broadcasts to the shape; at least 0.
   Operand std = 1.0;
   DType dtype = DType::Float32;
+  /// Slices with step 1. Only that part is computed, at the cost of the part.
   Region region{};
+  /// Where the result goes, in any layout. It must have the result's shape and dtype.
   Tensor out{};
   Execution execution{};
 };
 
-/// torch.randn and torch.normal.
+/// torch.randn and torch.normal, as a GPU draws them.
+///   shape: The shape of the whole tensor.
 SAMEBITS_API Tensor normal(const Shape& shape, const Stream& stream,
                            const NormalOptions& options = {});
 
 struct UniformOptions {
+  /// The lowest value.
   double low = 0.0;
+  /// The value that all are below.
   double high = 1.0;
   DType dtype = DType::Float32;
+  /// Slices with step 1. Only that part is computed, at the cost of the part.
   Region region{};
+  /// Where the result goes, in any layout. It must have the result's shape and dtype.
   Tensor out{};
   Execution execution{};
 };
 
-/// torch.rand and Tensor.uniform_: values in [low, high).
+/// torch.rand and Tensor.uniform_, as a GPU draws them: floats in [low, high).
+///   shape: The shape of the whole tensor.
 SAMEBITS_API Tensor uniform(const Shape& shape, const Stream& stream,
                             const UniformOptions& options = {});
 
 struct RandintOptions {
   DType dtype = DType::Int64;
+  /// Slices with step 1. Only that part is computed, at the cost of the part.
   Region region{};
+  /// Where the result goes, in any layout. It must have the result's shape and dtype.
   Tensor out{};
   Execution execution{};
 };
 
-/// torch.randint: integers in [low, high). Without high it is Tensor.random_(low, None), and
-/// without either bound Tensor.random_().
+/// torch.randint, as a GPU draws it: integers in [low, high), in any dtype.
+///
+/// Without high it is Tensor.random_(low, None), and without either bound Tensor.random_().
+///   shape: The shape of the whole tensor.
+///   low: The lowest value.
+///   high: One above the highest value.
 SAMEBITS_API Tensor randint(const Shape& shape, std::optional<int64_t> low,
                             std::optional<int64_t> high, const Stream& stream,
                             const RandintOptions& options = {});
 
 struct BernoulliOptions {
   DType dtype = DType::Bool;
+  /// Slices with step 1. Only that part is computed, at the cost of the part.
   Region region{};
+  /// Where the result goes, in any layout. It must have the result's shape and dtype.
   Tensor out{};
   Execution execution{};
 };
 
-/// Tensor.bernoulli_: 1 with probability p, else 0. A tensor p needs no GPU name at any size.
+/// Tensor.bernoulli_, as a GPU draws it: 1 with probability p, and otherwise 0.
+///
+/// PyTorch draws a number and a tensor p with different kernels, and the tensor's needs no GPU
+/// name.
+///   shape: The shape of the whole tensor.
+///   p: The probability of 1: a number, or a float tensor that broadcasts to the shape.
 SAMEBITS_API Tensor bernoulli(const Shape& shape, const Operand& p, const Stream& stream,
                               const BernoulliOptions& options = {});
 
 struct RandpermOptions {
   DType dtype = DType::Int64;
   Execution execution{};
+  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  Tensor out{};
 };
 
-/// torch.randperm.
+/// torch.randperm, as a GPU draws it.
+///   n: How many integers, from 0 up, to permute.
 SAMEBITS_API Tensor randperm(int64_t n, const Stream& stream, const RandpermOptions& options = {});
+
+struct DropoutOptions {
+  /// Draw for a tensor of this shape and broadcast it to x. At equal rank, None or -1 takes x's
+  /// size. PyTorch's dropout2d is feature_dropout, which draws in another way.
+  std::optional<Shape> noise_shape{};
+  /// With a region, says that x is that part of a tensor of this shape.
+  std::optional<Shape> global_shape{};
+  /// The part of global_shape that x is, in slices with step 1.
+  Region region{};
+  /// The order of the axes in the GPU's memory, as Tensor.dim_order() gives it.
+  std::optional<Shape> dim_order{};
+  /// The tensor's storage_offset() on the GPU.
+  int64_t storage_offset = 0;
+  /// Where y goes. It may be x, but PyTorch's inplace=True is inplace_dropout.
+  Tensor out{};
+  Execution execution{};
+};
+
+/// Out-of-place torch.nn.functional.dropout, as a GPU draws it, with a packed mask.
+///
+/// The mask has one bit a draw, in row-major order; see unpack_mask and dropout_backward. The
+/// offset must be a multiple of 4.
+///   x: A float tensor with any strides, which do not change the result.
+///   p: The probability of dropping, in [0, 1].
+SAMEBITS_API DropoutResult dropout(const Tensor& x, double p, const Stream& stream,
+                                   const DropoutOptions& options = {});
+
+struct InplaceDropoutOptions {
+  /// With a region, says that x is that part of a tensor of this shape.
+  std::optional<Shape> global_shape{};
+  /// The part of global_shape that x is, in slices with step 1.
+  Region region{};
+  /// The order of the axes in the GPU's memory, as Tensor.dim_order() gives it.
+  std::optional<Shape> dim_order{};
+  /// Where y goes. It may be x.
+  Tensor out{};
+  Execution execution{};
+};
+
+/// torch.nn.functional.dropout(inplace=True), as a GPU draws it, with a packed mask.
+///
+/// PyTorch draws it with another kernel than dropout. x is written only if it is also out.
+///   x: A float tensor with any strides, which do not change the result.
+///   p: The probability of dropping, in [0, 1].
+SAMEBITS_API DropoutResult inplace_dropout(const Tensor& x, double p, const Stream& stream,
+                                           const InplaceDropoutOptions& options = {});
+
+struct FeatureDropoutOptions {
+  /// With a region, says that x is that part of a tensor of this shape.
+  std::optional<Shape> global_shape{};
+  /// The part of global_shape that x is, in slices with step 1.
+  Region region{};
+  /// Where y goes. It may be x.
+  Tensor out{};
+  Execution execution{};
+};
+
+/// dropout1d, dropout2d and dropout3d, as a GPU draws them, with a packed mask.
+///
+/// The first two axes of x are the batch and the channels, and the mask has one bit for each pair.
+///   x: A float tensor with any strides, which do not change the result.
+///   p: The probability of dropping, in [0, 1].
+SAMEBITS_API DropoutResult feature_dropout(const Tensor& x, double p, const Stream& stream,
+                                           const FeatureDropoutOptions& options = {});
+
+struct AlphaDropoutOptions {
+  /// With a region, says that x is that part of a tensor of this shape.
+  std::optional<Shape> global_shape{};
+  /// The part of global_shape that x is, in slices with step 1.
+  Region region{};
+  /// The order of the axes in the GPU's memory, as Tensor.dim_order() gives it.
+  std::optional<Shape> dim_order{};
+  /// Where y goes. It may be x.
+  Tensor out{};
+  Execution execution{};
+};
+
+/// torch.nn.functional.alpha_dropout, as a GPU draws it, with a packed mask.
+///   x: A float tensor with any strides, which do not change the result.
+///   p: The probability of dropping, in [0, 1].
+SAMEBITS_API DropoutResult alpha_dropout(const Tensor& x, double p, const Stream& stream,
+                                         const AlphaDropoutOptions& options = {});
+
+struct FeatureAlphaDropoutOptions {
+  /// With a region, says that x is that part of a tensor of this shape.
+  std::optional<Shape> global_shape{};
+  /// The part of global_shape that x is, in slices with step 1.
+  Region region{};
+  /// Where y goes. It may be x.
+  Tensor out{};
+  Execution execution{};
+};
+
+/// torch.nn.functional.feature_alpha_dropout, as a GPU draws it, with a packed mask.
+///
+/// The first two axes of x are the batch and the channels, and the mask has one bit for each pair.
+///   x: A float tensor with any strides, which do not change the result.
+///   p: The probability of dropping, in [0, 1].
+SAMEBITS_API DropoutResult feature_alpha_dropout(const Tensor& x, double p, const Stream& stream,
+                                                 const FeatureAlphaDropoutOptions& options = {});
+
+// </generated>
 
 }  // namespace samebits

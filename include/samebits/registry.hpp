@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "samebits/generator.hpp"
 #include "samebits/tensor.hpp"
 
 namespace samebits::ops {
@@ -46,6 +47,8 @@ struct Port {
   Rounds rounds = Rounds::Nothing;
   /// Whether its bits are read as unsigned, so that a literal may reach 2^64-1.
   bool unsigned_bits = false;
+  /// For an output: whether RunOptions::out may hold it.
+  bool takes_out = true;
 };
 
 /// Ports with the same variable have the same dtype.
@@ -86,8 +89,12 @@ struct Schema {
   std::vector<Port> inputs;
   std::vector<AttributeSpec> attributes;
   std::vector<Port> outputs;
-  /// Whether RunOptions::region applies.
+  /// Whether RunOptions::region gives that slice of the output.
   bool has_regions = false;
+  /// Whether RunOptions::region applies in another way, which the operator's doc gives.
+  bool has_parts = false;
+  /// Whether it draws from PyTorch's CUDA stream, so that RunOptions::generator applies.
+  bool has_stream = false;
 };
 
 /// What is known of a tensor before it exists.
@@ -107,9 +114,14 @@ using TensorInfos = std::map<std::string, std::vector<TensorInfo>, std::less<>>;
 using Attributes = std::map<std::string, Attribute, std::less<>>;
 
 struct RunOptions {
-  /// Compute only this part of the output, where the schema has regions.
+  /// Compute only this part of the output, where the schema has regions. For a dropout, the part of
+  /// global_shape that x is.
   Region region{};
   Execution execution{};
+  /// Draws from this and advances it. Leave out seed, offset, gpu and torch_version.
+  Generator* generator = nullptr;
+  /// Where outputs go, by their names. The rules are those of the typed functions' `out`.
+  Tensors out{};
 };
 
 SAMEBITS_API std::vector<std::string> names();
@@ -119,6 +131,9 @@ SAMEBITS_API const Schema& schema(std::string_view name);
 /// The outputs' dtypes and shapes, without computing them.
 SAMEBITS_API TensorInfos infer(std::string_view name, const TensorInfos& inputs,
                                const Attributes& attributes = {});
+/// The same for a call with these options.
+SAMEBITS_API TensorInfos infer(std::string_view name, const TensorInfos& inputs,
+                               const Attributes& attributes, const RunOptions& options);
 
 /// Runs an operator. StatelessNormal and DropOutV3 have a default `gpu`; pass an empty string to
 /// assume none, as the typed functions do.

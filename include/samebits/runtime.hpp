@@ -17,7 +17,8 @@ SAMEBITS_API int num_threads();
 
 /// The instruction sets that this build and this CPU share, best first. The last is "scalar".
 SAMEBITS_API std::vector<std::string> cpu_targets();
-/// Forces one of cpu_targets(). "auto" restores the best.
+/// Forces one of cpu_targets(). "auto" restores the default: the one that the environment variable
+/// SAMEBITS_CPU_TARGET names, or else the best.
 SAMEBITS_API void set_cpu_target(std::string_view name);
 /// The instruction set of the kernels in use.
 SAMEBITS_API std::string cpu_target();

@@ -20,7 +20,9 @@ typedef enum samebits_status {
   SAMEBITS_TYPE_ERROR = 2,
   SAMEBITS_MEMORY_ERROR = 3,
   SAMEBITS_DEVICE_ERROR = 4,
-  SAMEBITS_INTERNAL_ERROR = 5
+  SAMEBITS_INTERNAL_ERROR = 5,
+  /* The framework has a result, but samebits cannot give its bits. */
+  SAMEBITS_UNSUPPORTED = 6
 } samebits_status;
 
 /* The message of this thread's last failure. It lasts until the thread's next one. */
@@ -39,7 +41,10 @@ enum {
   SAMEBITS_FLOAT16 = 6,
   SAMEBITS_BFLOAT16 = 7,
   SAMEBITS_FLOAT32 = 8,
-  SAMEBITS_FLOAT64 = 9
+  SAMEBITS_FLOAT64 = 9,
+  SAMEBITS_UINT16 = 10,
+  SAMEBITS_UINT32 = 11,
+  SAMEBITS_UINT64 = 12
 };
 
 enum { SAMEBITS_CPU = 0, SAMEBITS_CUDA = 1 };
@@ -54,9 +59,27 @@ typedef struct samebits_tensor {
   const int64_t* byte_strides;
   int32_t device;
   int32_t device_index;
-  /* The cudaStream_t of a call is that of its output, or for samebits_call its first CUDA input. */
+  /* The cudaStream_t of a call is that of its output, or for samebits_call its first CUDA tensor.
+   */
   void* cuda_stream;
 } samebits_tensor;
+
+/* ---- Releases and cards. ---- */
+
+/* The PyTorch releases whose rules are known, oldest first, and NULL past the last. */
+SAMEBITS_API const char* samebits_torch_version(size_t index);
+
+typedef struct samebits_gpu {
+  /* Empty for a geometry. It lasts for ever. */
+  const char* name;
+  int32_t sms;
+  int32_t threads_per_sm;
+  /* Both are 0 for a geometry that gives no compute capability. */
+  int32_t capability_major;
+  int32_t capability_minor;
+} samebits_gpu;
+
+SAMEBITS_API samebits_status samebits_find_gpu(const char* name, samebits_gpu* gpu);
 
 /* ---- The generator. Threads may share one. ---- */
 
@@ -91,16 +114,47 @@ typedef struct samebits_draw {
   const int64_t* region_start;
 } samebits_draw;
 
-/* For a tensor as mean, std or p, run the operator by name. */
+/* For a tensor as mean, std or p, run the operator by name. A dropout's `mask` is a contiguous
+ * uint8 vector. It and `dim_order`, which has one entry an axis, may be NULL. */
+
+/* <generated C declarations> */
+/* torch.randn and torch.normal, as a GPU draws them. */
 SAMEBITS_API samebits_status samebits_normal(const samebits_draw* draw, double mean, double std,
                                              const samebits_tensor* out);
+/* torch.rand and Tensor.uniform_, as a GPU draws them: floats in [low, high). */
 SAMEBITS_API samebits_status samebits_uniform(const samebits_draw* draw, double low, double high,
                                               const samebits_tensor* out);
+/* torch.randint, as a GPU draws it: integers in [low, high), in any dtype. */
 SAMEBITS_API samebits_status samebits_randint(const samebits_draw* draw, int64_t low, int64_t high,
                                               const samebits_tensor* out);
+/* Tensor.bernoulli_, as a GPU draws it: 1 with probability p, and otherwise 0. */
 SAMEBITS_API samebits_status samebits_bernoulli(const samebits_draw* draw, double p,
                                                 const samebits_tensor* out);
-/* `out` is a contiguous vector. */
+/* torch.nn.functional.dropout(inplace=True), as a GPU draws it, with a packed mask. */
+SAMEBITS_API samebits_status samebits_inplace_dropout(const samebits_draw* draw,
+                                                      const samebits_tensor* x, double p,
+                                                      const int64_t* dim_order,
+                                                      const samebits_tensor* out,
+                                                      const samebits_tensor* mask);
+/* dropout1d, dropout2d and dropout3d, as a GPU draws them, with a packed mask. */
+SAMEBITS_API samebits_status samebits_feature_dropout(const samebits_draw* draw,
+                                                      const samebits_tensor* x, double p,
+                                                      const samebits_tensor* out,
+                                                      const samebits_tensor* mask);
+/* torch.nn.functional.alpha_dropout, as a GPU draws it, with a packed mask. */
+SAMEBITS_API samebits_status samebits_alpha_dropout(const samebits_draw* draw,
+                                                    const samebits_tensor* x, double p,
+                                                    const int64_t* dim_order,
+                                                    const samebits_tensor* out,
+                                                    const samebits_tensor* mask);
+/* torch.nn.functional.feature_alpha_dropout, as a GPU draws it, with a packed mask. */
+SAMEBITS_API samebits_status samebits_feature_alpha_dropout(const samebits_draw* draw,
+                                                            const samebits_tensor* x, double p,
+                                                            const samebits_tensor* out,
+                                                            const samebits_tensor* mask);
+/* </generated> */
+
+/* `out` is a vector. */
 SAMEBITS_API samebits_status samebits_randperm(const samebits_draw* draw,
                                                const samebits_tensor* out);
 
@@ -176,11 +230,21 @@ SAMEBITS_API samebits_status samebits_call_set_string(samebits_call* call, const
                                                       const char* value);
 SAMEBITS_API samebits_status samebits_call_set_ints(samebits_call* call, const char* name,
                                                     const int64_t* values, size_t count);
+/* Draws from the generator and advances it, in place of seed, offset, gpu and torch_version. It
+ * must last until the call has run. NULL undoes this. */
+SAMEBITS_API samebits_status samebits_call_set_generator(samebits_call* call,
+                                                         samebits_generator* generator);
+/* Positions starts[i] to stops[i] - 1 of each leading axis, read as Python reads a slice. */
+SAMEBITS_API samebits_status samebits_call_set_region(samebits_call* call, const int64_t* starts,
+                                                      const int64_t* stops, size_t count);
+/* Has an output written to the caller's memory. Repeat it for a dynamic output. */
+SAMEBITS_API samebits_status samebits_call_add_output(samebits_call* call, const char* name,
+                                                      const samebits_tensor* tensor);
 SAMEBITS_API samebits_status samebits_call_run(samebits_call* call);
 /* Its outputs have no data. */
 SAMEBITS_API samebits_status samebits_call_infer(samebits_call* call);
-/* A row-major view, which lasts until the call runs again or is destroyed. The index is 0 unless
- * the output is dynamic. */
+/* A view, which lasts until the call runs again or is destroyed. It is row-major unless it is of
+ * the caller's memory. The index is 0 unless the output is dynamic. */
 SAMEBITS_API samebits_status samebits_call_output(const samebits_call* call, const char* name,
                                                   size_t index, samebits_tensor* tensor);
 

@@ -2,9 +2,12 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
+#include <vector>
 
 #include "samebits/export.h"
 
@@ -26,23 +29,57 @@ struct Stream {
   Seed seed{};
   /// PyTorch's Philox offset: the 32-bit words that each GPU thread has used.
   uint64_t offset = 0;
-  /// A name from gpus(), what torch.cuda.get_device_name() prints, or "SMSxTHREADS". It may be
-  /// empty for at most 16,384 draws, where all listed GPUs agree.
+  /// A name from gpus(), what torch.cuda.get_device_name() prints, or a geometry such as "108x2048"
+  /// or "108x2048,8.0". It may be empty for at most 16,384 draws, on which all but the smallest
+  /// cards agree.
   std::string gpu{};
-  /// From "2.1" to "2.10". A patch number and a suffix, as in "2.10.0+cu128", are ignored.
+  /// One of torch_versions(), which a patch number and a suffix may follow: "2.10.0+cu128".
   std::string torch_version = kDefaultTorchVersion;
+};
+
+/// The PyTorch releases whose rules are known, oldest first.
+SAMEBITS_API const std::vector<std::string>& torch_versions();
+
+/// A compute capability, such as 8.0.
+struct Capability {
+  int major;
+  int minor;
+
+  friend auto operator<=>(const Capability&, const Capability&) = default;
 };
 
 struct Gpu {
   std::string_view name;
   int sms;
   int threads_per_sm;
+  /// None for a geometry that gives none. Only the choice of an attention back end needs it.
+  std::optional<Capability> capability{};
+
+  /// A structured binding takes the first three members.
+  template <size_t I>
+  auto& get() & {
+    return std::get<I>(std::tie(name, sms, threads_per_sm));
+  }
+  template <size_t I>
+  const auto& get() const& {
+    return std::get<I>(std::tie(name, sms, threads_per_sm));
+  }
+  template <size_t I>
+  auto&& get() && {
+    return std::move(get<I>());
+  }
 };
 
 /// The GPUs that are known by name.
 SAMEBITS_API std::span<const Gpu> gpus();
 
-/// The GPU that a Stream's `gpu` means. The name is empty for "SMSxTHREADS".
+/// The GPU that a Stream's `gpu` means. The name is empty for a geometry.
 SAMEBITS_API Gpu find_gpu(std::string_view name);
 
 }  // namespace samebits
+
+template <>
+struct std::tuple_size<samebits::Gpu> : std::integral_constant<size_t, 3> {};
+template <size_t I>
+struct std::tuple_element<I, samebits::Gpu>
+    : std::tuple_element<I, std::tuple<std::string_view, int, int>> {};

@@ -4,144 +4,13 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include "arrays.hpp"
+#include "call/call.hpp"
+#include "calls.hpp"
 #include "registry.hpp"
+#include "streams/torch_cuda/unfused_dropout.hpp"
 
 namespace samebits::python {
 namespace {
-
-using nb::handle;
-
-const ops::Port& port(std::string_view op, std::string_view name) {
-  const std::vector<ops::Port>& inputs = ops::schema(op).inputs;
-  return *std::find_if(inputs.begin(), inputs.end(),
-                       [&](const ops::Port& p) { return p.name == name; });
-}
-
-template <class F>
-auto without_gil(const F& f) {
-  const nb::gil_scoped_release released;
-  return f();
-}
-
-/// `source` is a Generator, or a tuple for read_stream.
-template <class Stateless, class Stateful>
-auto draw(std::string_view function, handle source, const Stateless& stateless,
-          const Stateful& stateful) {
-  if (PyTuple_Check(source.ptr())) {
-    const Stream stream = read_stream(function, source);
-    return without_gil([&] { return stateless(stream); });
-  }
-  auto& generator = nb::cast<Generator&>(source);
-  return without_gil([&] { return stateful(generator); });
-}
-
-/// The arguments that all the fill functions have.
-template <class Options>
-struct FillCall {
-  FillCall(std::string_view function, handle sizes, handle dtype, handle region, handle out)
-      : arrays(function), shape(arrays.argument("shape", sizes).shape()) {
-    options.dtype = arrays.dtype(arrays.argument("dtype", dtype));
-    options.region = arrays.argument("region", region).region(shape.rank());
-    options.out = arrays.output(arrays.argument("out", out));
-    options.execution = arrays.execution();
-  }
-
-  Operand operand(std::string_view name, handle value, const ops::Port& port) {
-    Operand result = arrays.operand(arrays.argument(name, value), port, options.dtype);
-    options.execution = arrays.execution();
-    // Even an operand of rank 0 says where the caller wants the result.
-    if (!options.out.defined()) options.execution.device = arrays.device();
-    return result;
-  }
-
-  Arrays arrays;
-  Shape shape;
-  Options options;
-};
-
-nb::object py_normal(handle source, handle shape, handle mean, handle std, handle dtype,
-                     handle region, handle out) {
-  static const ops::Port& mean_port = port("normal", "mean");
-  static const ops::Port& std_port = port("normal", "std");
-  FillCall<NormalOptions> call("normal", shape, dtype, region, out);
-  call.arrays.look_ahead(mean, call.arrays.argument("std", std));
-  call.options.mean = call.operand("mean", mean, mean_port);
-  call.options.std = call.operand("std", std, std_port);
-  const Tensor y = draw(
-      "normal", source, [&](const Stream& s) { return normal(call.shape, s, call.options); },
-      [&](Generator& g) { return g.normal(call.shape, call.options); });
-  return call.arrays.result(y, out);
-}
-
-nb::object py_uniform(handle source, handle shape, handle low, handle high, handle dtype,
-                      handle region, handle out) {
-  FillCall<UniformOptions> call("uniform", shape, dtype, region, out);
-  call.options.low = call.arrays.argument("low", low).number();
-  call.options.high = call.arrays.argument("high", high).number();
-  const Tensor y = draw(
-      "uniform", source, [&](const Stream& s) { return uniform(call.shape, s, call.options); },
-      [&](Generator& g) { return g.uniform(call.shape, call.options); });
-  return call.arrays.result(y, out);
-}
-
-nb::object py_randint(handle source, handle shape, handle low, handle high, handle dtype,
-                      handle region, handle out) {
-  FillCall<RandintOptions> call("randint", shape, dtype, region, out);
-  const auto from = call.arrays.argument("low", low).optional_integer();
-  const auto to = call.arrays.argument("high", high).optional_integer();
-  const Tensor y = draw(
-      "randint", source,
-      [&](const Stream& s) { return randint(call.shape, from, to, s, call.options); },
-      [&](Generator& g) { return g.randint(call.shape, from, to, call.options); });
-  return call.arrays.result(y, out);
-}
-
-nb::object py_bernoulli(handle source, handle shape, handle probability, handle dtype,
-                        handle region, handle out) {
-  static const ops::Port& p_port = port("bernoulli", "p");
-  FillCall<BernoulliOptions> call("bernoulli", shape, dtype, region, out);
-  const Operand p = call.operand("p", probability, p_port);
-  const Tensor y = draw(
-      "bernoulli", source,
-      [&](const Stream& s) { return bernoulli(call.shape, p, s, call.options); },
-      [&](Generator& g) { return g.bernoulli(call.shape, p, call.options); });
-  return call.arrays.result(y, out);
-}
-
-/// The result goes to the device of `beside`, if that is an array.
-nb::object py_randperm(handle source, handle count, handle dtype, handle beside) {
-  Arrays arrays("randperm");
-  const int64_t n = arrays.argument("n", count).integer();
-  RandpermOptions options{.dtype = arrays.dtype(arrays.argument("dtype", dtype))};
-  const Device device = arrays.output(arrays.argument("beside", beside)).device();
-  options.execution = arrays.execution();
-  options.execution.device = device;
-  return arrays.result(draw(
-      "randperm", source, [&](const Stream& s) { return randperm(n, s, options); },
-      [&](Generator& g) { return g.randperm(n, options); }));
-}
-
-nb::object py_dropout(handle source, handle array, handle probability, handle noise_shape,
-                      handle global_shape, handle region, handle dim_order, handle storage_offset,
-                      handle out) {
-  static const ops::Port& x_port = port("dropout", "x");
-  Arrays arrays("dropout");
-  DropoutOptions options;
-  options.out = arrays.output(arrays.argument("out", out));
-  const Tensor x = arrays.input(arrays.argument("x", array), x_port);
-  const double p = arrays.argument("p", probability).number();
-  options.noise_shape = arrays.argument("noise_shape", noise_shape).noise_shape(true);
-  options.global_shape = arrays.argument("global_shape", global_shape).optional_shape();
-  options.region = arrays.argument("region", region).region(x.rank());
-  options.dim_order = arrays.argument("dim_order", dim_order).optional_shape();
-  options.storage_offset = arrays.argument("storage_offset", storage_offset).integer();
-  options.execution = arrays.execution();
-  const auto [y, mask] = draw(
-      "dropout", source, [&](const Stream& s) { return dropout(x, p, s, options); },
-      [&](Generator& g) { return g.dropout(x, p, options); });
-  return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
-}
 
 nb::object py_dropout_backward(handle gradient, handle packed, handle probability,
                                handle noise_shape, handle out) {
@@ -296,7 +165,10 @@ void bind_runtime(nb::module_& module) {
   module.def("cpu_target", cpu_target);
   module.def("cuda_device_count", cuda_device_count);
   const auto as_tuple = [](const Gpu& gpu) {
-    return nb::make_tuple(gpu.name, gpu.sms, gpu.threads_per_sm);
+    const nb::object capability =
+        gpu.capability ? nb::object(nb::make_tuple(gpu.capability->major, gpu.capability->minor))
+                       : nb::none();
+    return nb::make_tuple(gpu.name, gpu.sms, gpu.threads_per_sm, capability);
   };
   module.def(
       "find_gpu",
@@ -313,12 +185,33 @@ void bind_runtime(nb::module_& module) {
   });
 }
 
+/// What samebits.torch needs to know of the releases.
+void bind_releases(nb::module_& module) {
+  using namespace detail;
+  module.def("torch_versions", torch_versions);
+  module.def("torch_rules", [](std::string_view version) {
+    const TorchRelease release(version);
+    nb::dict rules;
+    for (const Change& change : kChanges) rules[nb::cast(change.name)] = release.has(change);
+    return rules;
+  });
+  module.def("take_consulted_rules", [] { return std::exchange(consulted_rules(), 0); });
+  module.def("unfused_steps",
+             [](std::string_view version, std::string_view dtype, double p, bool alpha) {
+               const UnfusedSteps steps = guarded("dropout", [&] {
+                 return alpha ? UnfusedSteps::alpha(parse_dtype(dtype), p)
+                              : UnfusedSteps::plain(TorchRelease(version), parse_dtype(dtype), p);
+               });
+               return nb::make_tuple(steps.factor, steps.kept_shift, steps.dropped_shift);
+             });
+}
+
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
     const std::array types = {PyExc_ValueError, PyExc_TypeError, PyExc_MemoryError,
-                              PyExc_RuntimeError};
+                              PyExc_RuntimeError, PyExc_NotImplementedError};
     // A message may quote text that is not UTF-8.
     PyErr_Format(types[static_cast<size_t>(error.kind())], "%s", error.what());
   }
@@ -332,12 +225,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
   import_numpy();
-  define(module, "normal", py_normal);
-  define(module, "uniform", py_uniform);
-  define(module, "randint", py_randint);
-  define(module, "bernoulli", py_bernoulli);
-  define(module, "randperm", py_randperm);
-  define(module, "dropout", py_dropout);
+  bind_torch_cuda(module);
   define(module, "dropout_backward", py_dropout_backward);
   define(module, "unpack_mask", py_unpack_mask);
   define(module, "tfjs_dropout", py_tfjs_dropout);
@@ -346,5 +234,6 @@ NB_MODULE(_core, module) {
   define(module, "sequence_mask", py_sequence_mask);
   bind_generator(module);
   bind_runtime(module);
+  bind_releases(module);
   bind_registry(module);
 }

@@ -42,7 +42,8 @@ ops::Attribute read_attribute(Arrays& arrays, const Argument& value, ops::Attrib
     case ops::AttributeType::DType:
       return arrays.dtype(value);
     case ops::AttributeType::Ints: {
-      const Shape sizes = value.noise_shape(true).value_or(Shape{});
+      const bool one_size = PyLong_Check(value.value().ptr());
+      const Shape sizes = one_size ? value.shape() : value.noise_shape(true).value_or(Shape{});
       return std::vector<int64_t>(sizes.begin(), sizes.end());
     }
     case ops::AttributeType::NumberOrString:
@@ -69,16 +70,33 @@ class NamedCall {
         });
   }
 
-  nb::dict run(handle inputs) {
+  /// `generator` is None or a _core.Generator, and `out` None or a dict.
+  nb::dict run(handle inputs, handle generator, handle out, handle region) {
+    ops::RunOptions options;
+    std::map<std::string, nb::tuple> given;
+    for_each_entry(arrays_.argument("out", out), [&](const std::string& key, handle value) {
+      const ops::Port* port = find_named(schema_.outputs, key);
+      const Argument argument = arrays_.argument("out", value);
+      const bool dynamic = port != nullptr && port->arity == ops::Arity::Dynamic;
+      given[key] = dynamic ? argument.items("a list of arrays") : nb::make_tuple(value);
+      auto& list = options.out[key];
+      for (const handle item : given[key]) list.push_back(arrays_.output(argument.with(item)));
+    });
     const auto tensors = read<ops::Tensors>(
         inputs, [&](const Argument& item, const ops::Port& port) { return tensor(item, port); });
-    const ops::RunOptions options{.execution = arrays_.execution()};
+    options.region = arrays_.argument("region", region).region(whole_rank(tensors));
+    options.execution = arrays_.execution();
+    if (!generator.is_none()) options.generator = &nb::cast<Generator&>(generator);
     ops::Tensors outputs;
     {
       const nb::gil_scoped_release released;
       outputs = ops::run(name_, tensors, attributes_, options);
     }
-    return write(outputs, [&](const Tensor& output) { return arrays_.result(output); });
+    return write(outputs, [&](const Tensor& output, const std::string& name, size_t index) {
+      const auto items = given.find(name);
+      if (items == given.end() || index >= items->second.size()) return arrays_.result(output);
+      return arrays_.result(output, items->second[index]);
+    });
   }
 
   /// `info_type` is the class TensorInfo(shape, dtype).
@@ -90,7 +108,8 @@ class NamedCall {
       return ops::TensorInfo{arrays_.dtype(item.with(nb::object(item.value().attr("dtype")))),
                              item.with(nb::object(item.value().attr("shape"))).noise_shape(true)};
     });
-    return write(ops::infer(name_, infos, attributes_), [&](const ops::TensorInfo& info) {
+    return write(ops::infer(name_, infos, attributes_), [&](const ops::TensorInfo& info,
+                                                            const auto&...) {
       const nb::object shape =
           info.shape
               ? nb::object(nb::tuple(nb::cast(std::vector(info.shape->begin(), info.shape->end()))))
@@ -100,6 +119,16 @@ class NamedCall {
   }
 
  private:
+  /// The axes that an ellipsis in a region stands among.
+  static int whole_rank(const ops::Tensors& inputs) {
+    const auto first = [&](const char* name) {
+      const auto found = inputs.find(name);
+      return found == inputs.end() || found->second.empty() ? Tensor() : found->second.front();
+    };
+    if (!first("shape").defined()) return first("x").rank();
+    return static_cast<int>(std::min<int64_t>(first("shape").size(), kMaxRank));
+  }
+
   Tensor tensor(const Argument& item, const ops::Port& port) {
     const auto dtype = attributes_.find("dtype");
     const DType* result = dtype == attributes_.end() ? nullptr : std::get_if<DType>(&dtype->second);
@@ -132,7 +161,8 @@ class NamedCall {
     nb::dict result;
     for (const ops::Port& port : schema_.outputs) {
       nb::list items;
-      for (const auto& output : outputs.at(port.name)) items.append(convert(output));
+      for (const auto& output : outputs.at(port.name))
+        items.append(convert(output, port.name, items.size()));
       result[port.name.c_str()] = port.arity == ops::Arity::Dynamic ? nb::object(items) : items[0];
     }
     return result;
@@ -196,8 +226,10 @@ void bind_registry(nb::module_& module) {
   module.def("op_names", ops::names);
   define(module, "op_schema", schema_fields);
   define(
-      module, "op_run", +[](handle name, handle inputs, handle attributes) {
-        return NamedCall("run", name, attributes).run(inputs);
+      module, "op_run",
+      +[](handle name, handle inputs, handle attributes, handle generator, handle out,
+          handle region) {
+        return NamedCall("run", name, attributes).run(inputs, generator, out, region);
       });
   define(
       module, "op_infer", +[](handle name, handle inputs, handle attributes, handle info_type) {

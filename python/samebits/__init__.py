@@ -17,7 +17,6 @@ from ._operators import (
     tfjs_dropout,
     unpack_mask,
 )
-from ._random import bernoulli, dropout, normal, randint, randperm, uniform
 from ._runtime import (
     Gpu,
     build_info,
@@ -28,35 +27,63 @@ from ._runtime import (
     num_threads,
     set_cpu_target,
     set_num_threads,
+    torch_versions,
 )
+
+# isort: split
+# <generated imports>
+from ._random import (
+    alpha_dropout,
+    bernoulli,
+    dropout,
+    feature_alpha_dropout,
+    feature_dropout,
+    inplace_dropout,
+    normal,
+    randint,
+    randperm,
+    uniform,
+)
+
+# </generated>
 
 __version__: str = build_info()["version"]
 
 __all__ = [
     "Generator",
     "Gpu",
-    "bernoulli",
     "boosted_trees_bucketize",
     "bucketize",
     "build_info",
     "cpu_target",
     "cpu_targets",
-    "dropout",
     "dropout_backward",
     "find_gpu",
     "gpus",
-    "normal",
     "num_threads",
     "ops",
-    "randint",
-    "randperm",
     "sequence_mask",
     "set_cpu_target",
     "set_num_threads",
     "tfjs_dropout",
-    "uniform",
+    "torch_versions",
     "unpack_mask",
 ]
+
+# <generated exports>
+__all__ += [
+    "alpha_dropout",
+    "bernoulli",
+    "dropout",
+    "feature_alpha_dropout",
+    "feature_dropout",
+    "inplace_dropout",
+    "normal",
+    "randint",
+    "randperm",
+    "uniform",
+]
+# </generated>
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -63,6 +63,7 @@ class Generator:
             raise TypeError(f"set_state: state must hold bytes, got items of size {view.itemsize}")
         self._core.set_state(view.tobytes())
 
+    # <generated Python methods>
     def normal(
         self,
         shape: Shape,
@@ -114,9 +115,9 @@ class Generator:
         """See `samebits.bernoulli`."""
         return _core.bernoulli(self._core, shape, p, dtype, region, out)
 
-    def randperm(self, n: int, *, dtype: DTypeLike = "int64") -> Array:
+    def randperm(self, n: int, *, dtype: DTypeLike = "int64", out: Array | None = None) -> Array:
         """See `samebits.randperm`."""
-        return _core.randperm(self._core, n, dtype, None)
+        return _core.randperm(self._core, n, dtype, out)
 
     def dropout(
         self,
@@ -134,6 +135,58 @@ class Generator:
         return _core.dropout(
             self._core, x, p, noise_shape, global_shape, region, dim_order, storage_offset, out
         )
+
+    def inplace_dropout(
+        self,
+        x: ArrayLike,
+        p: float,
+        *,
+        global_shape: Shape | None = None,
+        region: Region | None = None,
+        dim_order: Sequence[int] | None = None,
+        out: Array | None = None,
+    ) -> tuple[Array, Array]:
+        """See `samebits.inplace_dropout`."""
+        return _core.inplace_dropout(self._core, x, p, global_shape, region, dim_order, out)
+
+    def feature_dropout(
+        self,
+        x: ArrayLike,
+        p: float,
+        *,
+        global_shape: Shape | None = None,
+        region: Region | None = None,
+        out: Array | None = None,
+    ) -> tuple[Array, Array]:
+        """See `samebits.feature_dropout`."""
+        return _core.feature_dropout(self._core, x, p, global_shape, region, out)
+
+    def alpha_dropout(
+        self,
+        x: ArrayLike,
+        p: float,
+        *,
+        global_shape: Shape | None = None,
+        region: Region | None = None,
+        dim_order: Sequence[int] | None = None,
+        out: Array | None = None,
+    ) -> tuple[Array, Array]:
+        """See `samebits.alpha_dropout`."""
+        return _core.alpha_dropout(self._core, x, p, global_shape, region, dim_order, out)
+
+    def feature_alpha_dropout(
+        self,
+        x: ArrayLike,
+        p: float,
+        *,
+        global_shape: Shape | None = None,
+        region: Region | None = None,
+        out: Array | None = None,
+    ) -> tuple[Array, Array]:
+        """See `samebits.feature_alpha_dropout`."""
+        return _core.feature_alpha_dropout(self._core, x, p, global_shape, region, out)
+
+    # </generated>
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Pickles are stored data: they name only the public class and its arguments.

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from . import _core
 from ._types import Array, ArrayLike, DTypeLike, NoiseShape, Region, Shape
 
+# <generated Python functions>
+
 
 def normal(
     shape: Shape,
@@ -19,20 +21,20 @@ def normal(
     region: Region | None = None,
     out: Array | None = None,
 ) -> Array:
-    """`torch.randn` and `torch.normal`, as `gpu` draws them.
+    """`torch.randn` and `torch.normal`, as a GPU draws them.
 
     Args:
         shape: The shape of the whole tensor.
-        mean: A number, or a float array that broadcasts to `shape`.
-        std: The same, and at least 0.
+        mean: A number, or a float tensor that broadcasts to the shape.
+        std: A number, or a float tensor that broadcasts to the shape; at least 0.
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
-        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or "SMSxTHREADS".
-            It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply, from "2.1" to "2.10".
-        dtype: float16, bfloat16, float32 or float64. PyTorch's dtype gives a PyTorch tensor.
-        region: Slices with step 1, such as `np.s_[2:4, :, 100:]`. Only that part is computed.
-        out: Written in place and returned. It must have the result's shape and dtype.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
+        region: Slices with step 1. Only that part is computed, at the cost of the part.
+        out: Where the result goes, in any layout. It must have the result's shape and dtype.
     """
     return _core.normal((seed, offset, gpu, torch_version), shape, mean, std, dtype, region, out)
 
@@ -50,9 +52,20 @@ def uniform(
     region: Region | None = None,
     out: Array | None = None,
 ) -> Array:
-    """`torch.rand` and `Tensor.uniform_`, as `gpu` draws them: floats in [low, high).
+    """`torch.rand` and `Tensor.uniform_`, as a GPU draws them: floats in [low, high).
 
-    The keywords are those of `normal`.
+    Args:
+        shape: The shape of the whole tensor.
+        low: The lowest value.
+        high: The value that all are below.
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
+        region: Slices with step 1. Only that part is computed, at the cost of the part.
+        out: Where the result goes, in any layout. It must have the result's shape and dtype.
     """
     return _core.uniform((seed, offset, gpu, torch_version), shape, low, high, dtype, region, out)
 
@@ -70,10 +83,22 @@ def randint(
     region: Region | None = None,
     out: Array | None = None,
 ) -> Array:
-    """`torch.randint`, as `gpu` draws it: integers in [low, high), in any dtype.
+    """`torch.randint`, as a GPU draws it: integers in [low, high), in any dtype.
 
-    With `high=None` it is `Tensor.random_(low, None)`, and with both None `Tensor.random_()`.
-    The keywords are those of `normal`.
+    Without high it is `Tensor.random_(low, None)`, and without either bound `Tensor.random_()`.
+
+    Args:
+        shape: The shape of the whole tensor.
+        low: The lowest value.
+        high: One above the highest value.
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
+        region: Slices with step 1. Only that part is computed, at the cost of the part.
+        out: Where the result goes, in any layout. It must have the result's shape and dtype.
     """
     return _core.randint((seed, offset, gpu, torch_version), shape, low, high, dtype, region, out)
 
@@ -90,10 +115,22 @@ def bernoulli(
     region: Region | None = None,
     out: Array | None = None,
 ) -> Array:
-    """`Tensor.bernoulli_`, as `gpu` draws it: 1 with probability `p`, and otherwise 0.
+    """`Tensor.bernoulli_`, as a GPU draws it: 1 with probability p, and otherwise 0.
 
-    `p` is a number, or a float array that broadcasts to `shape`. PyTorch draws the two with
-    different kernels, and the array's needs no `gpu`. The keywords are those of `normal`.
+    PyTorch draws a number and a tensor p with different kernels, and the tensor's needs no GPU
+    name.
+
+    Args:
+        shape: The shape of the whole tensor.
+        p: The probability of 1: a number, or a float tensor that broadcasts to the shape.
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
+        region: Slices with step 1. Only that part is computed, at the cost of the part.
+        out: Where the result goes, in any layout. It must have the result's shape and dtype.
     """
     return _core.bernoulli((seed, offset, gpu, torch_version), shape, p, dtype, region, out)
 
@@ -106,9 +143,21 @@ def randperm(
     gpu: str | None = None,
     torch_version: str = "2.10",
     dtype: DTypeLike = "int64",
+    out: Array | None = None,
 ) -> Array:
-    """`torch.randperm`, as `gpu` draws it. The keywords are those of `normal`."""
-    return _core.randperm((seed, offset, gpu, torch_version), n, dtype, None)
+    """`torch.randperm`, as a GPU draws it.
+
+    Args:
+        n: How many integers, from 0 up, to permute.
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
+        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+    """
+    return _core.randperm((seed, offset, gpu, torch_version), n, dtype, out)
 
 
 def dropout(
@@ -126,24 +175,183 @@ def dropout(
     storage_offset: int = 0,
     out: Array | None = None,
 ) -> tuple[Array, Array]:
-    """Out-of-place `torch.nn.functional.dropout`, as `gpu` draws it. Returns (y, mask).
+    """Out-of-place `torch.nn.functional.dropout`, as a GPU draws it, with a packed mask.
 
-    The mask has one bit a draw, in row-major order; see `unpack_mask` and `dropout_backward`.
-    `seed`, `gpu` and `torch_version` are as for `normal`.
+    The mask has one bit a draw, in row-major order; see `unpack_mask` and `dropout_backward`. The
+    offset must be a multiple of 4.
+
+    It returns (y, mask).
 
     Args:
-        x: A float array with any strides, which do not change the result.
-        p: The probability of dropping.
-        offset: The generator's offset before the call, a multiple of 4.
-        noise_shape: Draw for a tensor of this shape and broadcast it to x. At equal rank, None
-            takes x's size. This is not PyTorch's `dropout2d`, which draws in another way.
-        global_shape: With `region`, says that x is that part of a tensor of this shape.
-        region: Slices with step 1.
+        x: A float tensor with any strides, which do not change the result.
+        p: The probability of dropping, in [0, 1].
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        noise_shape: Draw for a tensor of this shape and broadcast it to x. At equal rank, None or
+            -1 takes x's size. PyTorch's `dropout2d` is `feature_dropout`, which draws in another
+            way.
+        global_shape: With a region, says that x is that part of a tensor of this shape.
+        region: The part of global_shape that x is, in slices with step 1.
         dim_order: The order of the axes in the GPU's memory, as `Tensor.dim_order()` gives it.
         storage_offset: The tensor's `storage_offset()` on the GPU.
-        out: Where y goes. It may be x, which is not PyTorch's `inplace=True`.
+        out: Where y goes. It may be x, but PyTorch's `inplace=True` is `inplace_dropout`.
     """
-    stream = (seed, offset, gpu, torch_version)
     return _core.dropout(
-        stream, x, p, noise_shape, global_shape, region, dim_order, storage_offset, out
+        (seed, offset, gpu, torch_version),
+        x,
+        p,
+        noise_shape,
+        global_shape,
+        region,
+        dim_order,
+        storage_offset,
+        out,
     )
+
+
+def inplace_dropout(
+    x: ArrayLike,
+    p: float,
+    *,
+    seed: int,
+    offset: int = 0,
+    gpu: str | None = None,
+    torch_version: str = "2.10",
+    global_shape: Shape | None = None,
+    region: Region | None = None,
+    dim_order: Sequence[int] | None = None,
+    out: Array | None = None,
+) -> tuple[Array, Array]:
+    """`torch.nn.functional.dropout(inplace=True)`, as a GPU draws it, with a packed mask.
+
+    PyTorch draws it with another kernel than `dropout`. x is written only if it is also `out`.
+
+    It returns (y, mask).
+
+    Args:
+        x: A float tensor with any strides, which do not change the result.
+        p: The probability of dropping, in [0, 1].
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        global_shape: With a region, says that x is that part of a tensor of this shape.
+        region: The part of global_shape that x is, in slices with step 1.
+        dim_order: The order of the axes in the GPU's memory, as `Tensor.dim_order()` gives it.
+        out: Where y goes. It may be x.
+    """
+    return _core.inplace_dropout(
+        (seed, offset, gpu, torch_version), x, p, global_shape, region, dim_order, out
+    )
+
+
+def feature_dropout(
+    x: ArrayLike,
+    p: float,
+    *,
+    seed: int,
+    offset: int = 0,
+    gpu: str | None = None,
+    torch_version: str = "2.10",
+    global_shape: Shape | None = None,
+    region: Region | None = None,
+    out: Array | None = None,
+) -> tuple[Array, Array]:
+    """`dropout1d`, `dropout2d` and `dropout3d`, as a GPU draws them, with a packed mask.
+
+    The first two axes of x are the batch and the channels, and the mask has one bit for each pair.
+
+    It returns (y, mask).
+
+    Args:
+        x: A float tensor with any strides, which do not change the result.
+        p: The probability of dropping, in [0, 1].
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        global_shape: With a region, says that x is that part of a tensor of this shape.
+        region: The part of global_shape that x is, in slices with step 1.
+        out: Where y goes. It may be x.
+    """
+    return _core.feature_dropout(
+        (seed, offset, gpu, torch_version), x, p, global_shape, region, out
+    )
+
+
+def alpha_dropout(
+    x: ArrayLike,
+    p: float,
+    *,
+    seed: int,
+    offset: int = 0,
+    gpu: str | None = None,
+    torch_version: str = "2.10",
+    global_shape: Shape | None = None,
+    region: Region | None = None,
+    dim_order: Sequence[int] | None = None,
+    out: Array | None = None,
+) -> tuple[Array, Array]:
+    """`torch.nn.functional.alpha_dropout`, as a GPU draws it, with a packed mask.
+
+    It returns (y, mask).
+
+    Args:
+        x: A float tensor with any strides, which do not change the result.
+        p: The probability of dropping, in [0, 1].
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        global_shape: With a region, says that x is that part of a tensor of this shape.
+        region: The part of global_shape that x is, in slices with step 1.
+        dim_order: The order of the axes in the GPU's memory, as `Tensor.dim_order()` gives it.
+        out: Where y goes. It may be x.
+    """
+    return _core.alpha_dropout(
+        (seed, offset, gpu, torch_version), x, p, global_shape, region, dim_order, out
+    )
+
+
+def feature_alpha_dropout(
+    x: ArrayLike,
+    p: float,
+    *,
+    seed: int,
+    offset: int = 0,
+    gpu: str | None = None,
+    torch_version: str = "2.10",
+    global_shape: Shape | None = None,
+    region: Region | None = None,
+    out: Array | None = None,
+) -> tuple[Array, Array]:
+    """`torch.nn.functional.feature_alpha_dropout`, as a GPU draws it, with a packed mask.
+
+    The first two axes of x are the batch and the channels, and the mask has one bit for each pair.
+
+    It returns (y, mask).
+
+    Args:
+        x: A float tensor with any strides, which do not change the result.
+        p: The probability of dropping, in [0, 1].
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        global_shape: With a region, says that x is that part of a tensor of this shape.
+        region: The part of global_shape that x is, in slices with step 1.
+        out: Where y goes. It may be x.
+    """
+    return _core.feature_alpha_dropout(
+        (seed, offset, gpu, torch_version), x, p, global_shape, region, out
+    )
+
+
+# </generated>

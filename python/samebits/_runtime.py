@@ -5,12 +5,25 @@ from typing import NamedTuple, TypedDict
 from . import _core
 
 
-class Gpu(NamedTuple):
-    """A GPU's name, and the geometry that decides its numbers."""
-
+class _Geometry(NamedTuple):
     name: str
     sms: int
     threads_per_sm: int
+
+
+class Gpu(_Geometry):
+    """A GPU's name, and the geometry that decides its numbers, as a tuple of those three.
+
+    `capability` is its compute capability, such as (8, 0), or None for a geometry that gives none.
+    """
+
+    capability: tuple[int, int] | None = None
+
+
+def _gpu(name: str, sms: int, threads_per_sm: int, capability: tuple[int, int] | None) -> Gpu:
+    gpu = Gpu(name, sms, threads_per_sm)
+    gpu.capability = capability
+    return gpu
 
 
 class BuildInfo(TypedDict):
@@ -25,12 +38,17 @@ class BuildInfo(TypedDict):
 
 def gpus() -> list[Gpu]:
     """The GPUs that are known by name."""
-    return [Gpu(*fields) for fields in _core.gpus()]
+    return [_gpu(*fields) for fields in _core.gpus()]
 
 
 def find_gpu(name: str) -> Gpu:
-    """The GPU that a `gpu` argument means. Its name is empty for "SMSxTHREADS"."""
-    return Gpu(*_core.find_gpu(name))
+    """The GPU that a `gpu` argument means. Its name is empty for a geometry."""
+    return _gpu(*_core.find_gpu(name))
+
+
+def torch_versions() -> list[str]:
+    """The PyTorch releases whose rules are known, oldest first."""
+    return _core.torch_versions()
 
 
 def set_num_threads(n: int) -> None:
@@ -49,7 +67,10 @@ def cpu_targets() -> list[str]:
 
 
 def set_cpu_target(name: str) -> None:
-    """Forces one of `cpu_targets()`. "auto" restores the best."""
+    """Forces one of `cpu_targets()`.
+
+    "auto" restores the default: the one that SAMEBITS_CPU_TARGET names, or else the best.
+    """
     _core.set_cpu_target(name)
 
 

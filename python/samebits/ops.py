@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from . import _core
-from ._types import DTypeLike
+from ._generator import Generator
+from ._types import DTypeLike, Region
 
 __all__ = ["Attribute", "Port", "Schema", "TensorInfo", "infer", "names", "run", "schema"]
 
@@ -83,10 +84,28 @@ def infer(
 
 
 def run(
-    name: str, inputs: Mapping[str, Any], attrs: Mapping[str, Any] | None = None
+    name: str,
+    inputs: Mapping[str, Any],
+    attrs: Mapping[str, Any] | None = None,
+    *,
+    generator: Generator | None = None,
+    out: Mapping[str, Any] | None = None,
+    region: Region | None = None,
 ) -> dict[str, Any]:
     """Runs an operator, and returns its outputs by name. Dynamic inputs and outputs are lists.
 
     Here alone, `gpu` defaults to "H20" for StatelessNormal and DropOutV3.
+
+    Args:
+        name: The operator's name, or its short name.
+        inputs: Arrays, lists and numbers, by the schema's names.
+        attrs: The attributes, by their names.
+        generator: Draws from this and advances it. Leave out seed, offset, gpu and torch_version.
+        out: Arrays to write outputs to, by the outputs' names.
+        region: As for the operator's typed function.
     """
-    return _core.op_run(name, inputs, attrs)
+    if generator is not None and not isinstance(generator, Generator):
+        raise TypeError(
+            f"{name}: generator must be a samebits.Generator, got {type(generator).__name__}"
+        )
+    return _core.op_run(name, inputs, attrs, generator and generator._core, out, region)

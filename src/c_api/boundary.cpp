@@ -25,7 +25,8 @@ samebits_status report(std::string_view function, const char* what, samebits_sta
 
 samebits_status shielded(std::string_view function, FunctionRef<void()> body) noexcept {
   constexpr std::array kStatuses = {SAMEBITS_VALUE_ERROR, SAMEBITS_TYPE_ERROR,
-                                    SAMEBITS_MEMORY_ERROR, SAMEBITS_DEVICE_ERROR};
+                                    SAMEBITS_MEMORY_ERROR, SAMEBITS_DEVICE_ERROR,
+                                    SAMEBITS_UNSUPPORTED};
   try {
     body();
     return SAMEBITS_OK;
@@ -48,8 +49,8 @@ Shape to_shape(const int64_t* sizes, int32_t rank, std::string_view name) {
 }
 
 DType to_dtype(int32_t dtype, std::string_view name) {
-  static_assert(SAMEBITS_FLOAT64 == static_cast<int>(DType::Float64));
-  if (dtype < 0 || dtype > SAMEBITS_FLOAT64) fail_type(name, " has the unknown dtype ", dtype);
+  static_assert(SAMEBITS_UINT64 == static_cast<int>(DType::UInt64));
+  if (dtype < 0 || dtype > SAMEBITS_UINT64) fail_type(name, " has the unknown dtype ", dtype);
   return static_cast<DType>(dtype);
 }
 

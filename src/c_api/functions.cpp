@@ -1,79 +1,13 @@
-// The generator and the typed functions.
+// The generator, and the typed functions that are written by hand.
 
 #include <algorithm>
 
-#include "c_api/boundary.hpp"
-#include "core/overlap.hpp"
-#include "streams/plans.hpp"
+#include "c_api/typed.hpp"
+#include "streams/masks.hpp"
 
 using namespace samebits;
 using namespace samebits::detail;
 using namespace samebits::detail::c;
-
-struct samebits_generator {
-  Generator generator;
-};
-
-namespace {
-
-Stream to_stream(uint64_t seed, uint64_t offset, const char* gpu, const char* torch_version) {
-  return {seed, offset, gpu != nullptr ? gpu : "",
-          torch_version != nullptr ? torch_version : kDefaultTorchVersion};
-}
-
-Stream to_stream(const samebits_draw& draw) {
-  return to_stream(draw.seed, draw.offset, draw.gpu, draw.torch_version);
-}
-
-std::optional<Shape> to_noise_shape(const samebits_sizes* noise) {
-  if (noise == nullptr) return {};
-  return to_shape(noise->sizes, noise->rank, "noise_shape");
-}
-
-/// The whole shape, and the region of it that `part` is.
-std::pair<Shape, Region> place(const samebits_draw* draw, const Shape& part) {
-  if (required(draw, "draw")->global_shape == nullptr && draw->region_start == nullptr)
-    return {part, {}};
-  const Shape whole = to_shape(draw->global_shape, part.rank(), "global_shape");
-  const Shape start = to_shape(draw->region_start, part.rank(), "region_start");
-  whole.count();
-  Region region;
-  for (int axis = 0; axis < part.rank(); ++axis) {
-    if (start[axis] < 0 || start[axis] > whole[axis] - part[axis]) {
-      fail_value("shape ", part, " from region_start ", start, " does not fit in global_shape ",
-                 whole);
-    }
-    region.push_back({start[axis], start[axis] + part[axis]});
-  }
-  return {whole, region};
-}
-
-/// Sets the options that the fill functions share, and returns the whole shape.
-template <class Options>
-Shape prepare_fill(const samebits_draw* draw, const samebits_tensor* out, Options& options) {
-  options.out = to_tensor(out, "out");
-  options.dtype = options.out.dtype();
-  options.execution.cuda_stream = out->cuda_stream;
-  auto [whole, region] = place(draw, options.out.shape());
-  options.region = std::move(region);
-  return whole;
-}
-
-/// Has a function that allocates a result get the caller's tensor instead.
-Execution providing(const Tensor& tensor, const char* name, void* cuda_stream) {
-  return {.cuda_stream = cuda_stream,
-          .allocate = [tensor, name](const Shape& shape, DType dtype, Device device) {
-            if (tensor.dtype() != dtype)
-              fail_type(name, " must be ", dtype, ", got ", tensor.dtype());
-            if (tensor.shape() != shape || tensor.device() != device || !tensor.is_contiguous()) {
-              fail_value(name, " must be contiguous, of shape ", shape, " and on ", device,
-                         ", got shape ", tensor.shape(), " on ", tensor.device());
-            }
-            return tensor;
-          }};
-}
-
-}  // namespace
 
 samebits_status samebits_generator_create(uint64_t seed, uint64_t offset, const char* gpu,
                                           const char* torch_version,
@@ -107,43 +41,21 @@ samebits_status samebits_generator_set_state(samebits_generator* generator, cons
   });
 }
 
-samebits_status samebits_normal(const samebits_draw* draw, double mean, double std,
-                                const samebits_tensor* out) {
-  return shielded("normal", [&] {
-    NormalOptions options{.mean = mean, .std = std};
-    const Shape shape = prepare_fill(draw, out, options);
-    draw->generator != nullptr ? draw->generator->generator.normal(shape, options)
-                               : normal(shape, to_stream(*draw), options);
+const char* samebits_torch_version(size_t index) {
+  const char* version = nullptr;
+  shielded("torch_version", [&] {
+    if (index < torch_versions().size()) version = torch_versions()[index].c_str();
   });
+  return version;
 }
 
-samebits_status samebits_uniform(const samebits_draw* draw, double low, double high,
-                                 const samebits_tensor* out) {
-  return shielded("uniform", [&] {
-    UniformOptions options{.low = low, .high = high};
-    const Shape shape = prepare_fill(draw, out, options);
-    draw->generator != nullptr ? draw->generator->generator.uniform(shape, options)
-                               : uniform(shape, to_stream(*draw), options);
-  });
-}
-
-samebits_status samebits_randint(const samebits_draw* draw, int64_t low, int64_t high,
-                                 const samebits_tensor* out) {
-  return shielded("randint", [&] {
-    RandintOptions options;
-    const Shape shape = prepare_fill(draw, out, options);
-    draw->generator != nullptr ? draw->generator->generator.randint(shape, low, high, options)
-                               : randint(shape, low, high, to_stream(*draw), options);
-  });
-}
-
-samebits_status samebits_bernoulli(const samebits_draw* draw, double p,
-                                   const samebits_tensor* out) {
-  return shielded("bernoulli", [&] {
-    BernoulliOptions options;
-    const Shape shape = prepare_fill(draw, out, options);
-    draw->generator != nullptr ? draw->generator->generator.bernoulli(shape, p, options)
-                               : bernoulli(shape, p, to_stream(*draw), options);
+samebits_status samebits_find_gpu(const char* name, samebits_gpu* gpu) {
+  return shielded("find_gpu", [&] {
+    const Gpu found = find_gpu(required(name, "name"));
+    const Capability capability = found.capability.value_or(Capability{});
+    // The table's names are literals, so they end in a zero.
+    *required(gpu, "gpu") = {found.name.empty() ? "" : found.name.data(), found.sms,
+                             found.threads_per_sm, capability.major, capability.minor};
   });
 }
 
@@ -151,8 +63,7 @@ samebits_status samebits_randperm(const samebits_draw* draw, const samebits_tens
   return shielded("randperm", [&] {
     const Tensor y = to_tensor(out, "out");
     if (!place(draw, y.shape()).second.empty()) fail_value("a permutation has no regions");
-    RandpermOptions options{y.dtype(), providing(y, "out", out->cuda_stream)};
-    options.execution.device = y.device();
+    const RandpermOptions options{y.dtype(), {.cuda_stream = out->cuda_stream}, y};
     draw->generator != nullptr ? draw->generator->generator.randperm(y.size(), options)
                                : randperm(y.size(), to_stream(*draw), options);
   });
@@ -169,21 +80,10 @@ samebits_status samebits_dropout(const samebits_draw* draw, const samebits_tenso
     const Tensor input = to_tensor(x, "x");
     const samebits_dropout_options given =
         options != nullptr ? *options : samebits_dropout_options{};
-    const auto [whole, region] = place(draw, input.shape());
     DropoutOptions all{.noise_shape = to_noise_shape(given.noise_shape),
-                       .global_shape = whole,
-                       .region = region,
-                       .storage_offset = given.storage_offset,
-                       .out = to_tensor(out, "out")};
-    if (given.dim_order != nullptr)
-      all.dim_order = to_shape(given.dim_order, input.rank(), "dim_order");
-    all.execution.cuda_stream = out->cuda_stream;
-    if (mask != nullptr) {
-      const Tensor bits = to_tensor(mask, "mask");
-      if (overlaps(bits, input) || overlaps(bits, all.out))
-        fail_value("mask must not share memory with x or out");
-      all.execution = providing(bits, "mask", out->cuda_stream);
-    }
+                       .dim_order = to_dim_order(given.dim_order, input),
+                       .storage_offset = given.storage_offset};
+    prepare_dropout(draw, input, out, mask, all);
     draw->generator != nullptr ? draw->generator->generator.dropout(input, p, all)
                                : dropout(input, p, to_stream(*draw), all);
   });

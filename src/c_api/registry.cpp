@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "c_api/boundary.hpp"
+#include "c_api/typed.hpp"
 
 using namespace samebits;
 using namespace samebits::detail;
@@ -12,8 +12,9 @@ struct samebits_call {
   std::string name;
   ops::TensorInfos inputs{};
   ops::Attributes attributes{};
-  /// That of the first input on a device.
+  /// That of the first tensor on a device.
   std::optional<void*> cuda_stream{};
+  ops::RunOptions options{};
   ops::TensorInfos outputs{};
 };
 
@@ -71,7 +72,8 @@ samebits_status samebits_call_add_input(samebits_call* call, const char* name,
                                         const samebits_tensor* tensor) {
   return shielded(name_of(call), [&] {
     required(call, "call");
-    ops::TensorInfo info{to_dtype(required(tensor, required(name, "name"))->dtype, name)};
+    required(name, "name");
+    ops::TensorInfo info{to_dtype(required(tensor, name)->dtype, name)};
     if (tensor->rank != -1) {
       const Shape shape = to_shape(tensor->shape, tensor->rank, name);
       const bool sized =
@@ -110,6 +112,34 @@ samebits_status samebits_call_set_ints(samebits_call* call, const char* name, co
   });
 }
 
+samebits_status samebits_call_set_generator(samebits_call* call, samebits_generator* generator) {
+  return shielded(name_of(call), [&] {
+    required(call, "call")->options.generator =
+        generator != nullptr ? &generator->generator : nullptr;
+  });
+}
+
+samebits_status samebits_call_set_region(samebits_call* call, const int64_t* starts,
+                                         const int64_t* stops, size_t count) {
+  return shielded(name_of(call), [&] {
+    if (count > kMaxRank) fail_value("region may have at most ", kMaxRank, " slices, got ", count);
+    Region region;
+    for (size_t i = 0; i < count; ++i)
+      region.push_back({required(starts, "starts")[i], required(stops, "stops")[i]});
+    required(call, "call")->options.region = std::move(region);
+  });
+}
+
+samebits_status samebits_call_add_output(samebits_call* call, const char* name,
+                                         const samebits_tensor* tensor) {
+  return shielded(name_of(call), [&] {
+    required(name, "name");
+    const Tensor out = to_tensor(tensor, name);
+    required(call, "call")->options.out[name].push_back(out);
+    if (out.device().is_cuda() && !call->cuda_stream) call->cuda_stream = tensor->cuda_stream;
+  });
+}
+
 samebits_status samebits_call_run(samebits_call* call) {
   return shielded(name_of(call), [&] {
     ops::Tensors inputs;
@@ -119,10 +149,10 @@ samebits_status samebits_call_run(samebits_call* call) {
         inputs[name].push_back(info.value);
       }
     }
-    const ops::RunOptions options{
-        .execution = {.cuda_stream = call->cuda_stream.value_or(nullptr)}};
+    call->options.execution.cuda_stream = call->cuda_stream.value_or(nullptr);
     ops::TensorInfos outputs;
-    for (const auto& [name, tensors] : ops::run(call->name, inputs, call->attributes, options)) {
+    for (const auto& [name, tensors] :
+         ops::run(call->name, inputs, call->attributes, call->options)) {
       for (const Tensor& tensor : tensors)
         outputs[name].push_back(ops::TensorInfo::constant(tensor));
     }
@@ -133,7 +163,7 @@ samebits_status samebits_call_run(samebits_call* call) {
 samebits_status samebits_call_infer(samebits_call* call) {
   return shielded(name_of(call), [&] {
     required(call, "call");
-    call->outputs = ops::infer(call->name, call->inputs, call->attributes);
+    call->outputs = ops::infer(call->name, call->inputs, call->attributes, call->options);
   });
 }
 
@@ -151,7 +181,7 @@ samebits_status samebits_call_output(const samebits_call* call, const char* name
                                    static_cast<int32_t>(dtype),
                                    shape ? shape->rank() : -1,
                                    shape ? shape->begin() : nullptr,
-                                   nullptr,
+                                   value.is_contiguous() ? nullptr : value.byte_strides().begin(),
                                    cuda ? SAMEBITS_CUDA : SAMEBITS_CPU,
                                    value.device().index,
                                    call->cuda_stream.value_or(nullptr)};

@@ -132,4 +132,13 @@ void with_unsigned_type(int size, const F& f) {
   return f(uint64_t{});
 }
 
+/// Calls f with a float dtype as its template argument.
+template <class F>
+void with_float_type(DType dtype, const F& f) {
+  if (dtype == DType::Float16) return f.template operator()<DType::Float16>();
+  if (dtype == DType::BFloat16) return f.template operator()<DType::BFloat16>();
+  if (dtype == DType::Float32) return f.template operator()<DType::Float32>();
+  return f.template operator()<DType::Float64>();
+}
+
 }  // namespace samebits::detail

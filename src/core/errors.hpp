@@ -53,4 +53,9 @@ template <class... Parts>
   throw Error(ErrorKind::Type, concat(parts...));
 }
 
+template <class... Parts>
+[[noreturn, gnu::cold]] void fail_unsupported(const Parts&... parts) {
+  throw Error(ErrorKind::Unsupported, concat(parts...));
+}
+
 }  // namespace samebits::detail

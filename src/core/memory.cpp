@@ -6,8 +6,10 @@
 #include <cstdlib>
 
 #include "core/errors.hpp"
+#include "core/shapes.hpp"
 
 namespace samebits::detail {
+namespace {
 
 std::shared_ptr<void> allocate_host(int64_t bytes) {
   constexpr size_t kCacheLine = 64;
@@ -26,6 +28,14 @@ std::shared_ptr<void> allocate_host(int64_t bytes) {
   if (huge) madvise(data, size, MADV_HUGEPAGE);
 #endif
   return {data, [block](void*) { std::free(block); }};
+}
+
+}  // namespace
+
+Tensor host_tensor(const Shape& shape, DType dtype) {
+  std::shared_ptr<void> memory = allocate_host(checked_bytes(shape, dtype));
+  void* data = memory.get();
+  return {data, dtype, shape, dense_strides(shape, item_size(dtype)), {}, std::move(memory)};
 }
 
 }  // namespace samebits::detail

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
+#include "samebits/tensor.hpp"
 
 namespace samebits::detail {
 
-/// Host memory whose contents are not set. It is never null.
-std::shared_ptr<void> allocate_host(int64_t bytes);
+/// A row-major CPU tensor whose elements are not set. Its data is never null.
+Tensor host_tensor(const Shape& shape, DType dtype);
 
 }  // namespace samebits::detail

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <cstdlib>
 
 #include "core/errors.hpp"
 #include "cpu/kernels.hpp"
@@ -15,6 +16,20 @@ std::vector<const Kernels*> available() {
   return all;
 }
 
+const Kernels* find(std::string_view what, std::string_view name) {
+  for (const Kernels* table : available()) {
+    if (name == "auto" || name == table->name) return table;
+  }
+  detail::fail_value(what, " must be auto, ", detail::alternatives(cpu_targets()),
+                     " on this machine, got '", name, "'");
+}
+
+const Kernels* default_table() {
+  constexpr const char* kVariable = "SAMEBITS_CPU_TARGET";
+  const char* forced = std::getenv(kVariable);
+  return find(kVariable, forced != nullptr && *forced != '\0' ? forced : "auto");
+}
+
 std::atomic<const Kernels*> chosen{nullptr};
 
 }  // namespace
@@ -22,7 +37,7 @@ std::atomic<const Kernels*> chosen{nullptr};
 const Kernels& detail::cpu::kernels() {
   if (chosen == nullptr) {
     const Kernels* none = nullptr;
-    chosen.compare_exchange_strong(none, available().front());
+    chosen.compare_exchange_strong(none, default_table());
   }
   return *chosen;
 }
@@ -34,14 +49,7 @@ std::vector<std::string> cpu_targets() {
 }
 
 void set_cpu_target(std::string_view name) {
-  for (const Kernels* table : available()) {
-    if (name == "auto" || name == table->name) {
-      chosen = table;
-      return;
-    }
-  }
-  detail::fail_value("set_cpu_target: name must be auto, ", detail::alternatives(cpu_targets()),
-                     " on this machine, got '", name, "'");
+  chosen = name == "auto" ? default_table() : find("set_cpu_target: name", name);
 }
 
 std::string cpu_target() { return detail::cpu::kernels().name; }

@@ -24,14 +24,14 @@ constexpr std::array<T, 256> kSpread = [] {
   return table;
 }();
 
-/// From one plane a word to the bits of each thread side by side, sizeof(T) of them.
+/// From one plane a word to the bits of each thread side by side: sizeof(T) words from `first` on.
 template <class T>
-void interleave(const BitPlanes* calls, int threads, uint8_t* out) {
+void interleave(const BitPlanes* calls, int first, int threads, uint8_t* out) {
   for (int byte = 0; byte < (threads + 7) / 8; ++byte) {
     T bits = 0;
 #pragma GCC unroll 8
     for (size_t word = 0; word < sizeof(T); ++word) {
-      bits |= static_cast<T>(kSpread<T>[calls[word / 4].plane[word % 4][byte]] << word);
+      bits |= static_cast<T>(kSpread<T>[calls[word / 4].plane[first + word % 4][byte]] << word);
     }
     store(out + byte * sizeof(T), bits);
   }
@@ -125,7 +125,8 @@ class MaskDrawer {
       bits.append(calls[0].plane[slot.lane], (threads + 7) / 8, 0, count);
     } else {
       uint8_t packed[kTile];
-      with_unsigned_type(width, [&]<class T>(T) { interleave<T>(calls, threads, packed); });
+      with_unsigned_type(width,
+                         [&]<class T>(T) { interleave<T>(calls, slot.lane, threads, packed); });
       bits.append(packed, (threads + 7) / 8 * width, skip, count);
     }
     return count;

@@ -90,12 +90,8 @@ class Filler {
   }
 
   void tile(const Piece& piece, const Slot& first, int lanes, int threads, int64_t position) const {
-    const Transform& transform = plan_.transform;
-    const bool two_words =
-        transform.lanes == 4
-            ? first.lane + lanes <= 2
-            : first.lane + lanes == 1 && transform.distribution != Distribution::Normal;
-    cpu::Prefetch ahead{.bytes_per_thread = item_size(transform.dtype)};
+    const bool two_words = first.lane + lanes <= lanes_in_two_words_;
+    cpu::Prefetch ahead{.bytes_per_thread = item_size_};
     for (int i = 0; i < lanes; ++i) ahead.add(out_.address(position + i * piece.threads));
     const CallWords call(kernels_, plan_.cursor_of(piece), first, threads, !two_words, ahead);
     cpu::Buffer<kTile> buffers[4];
@@ -104,7 +100,7 @@ class Filler {
       outputs[first.lane + i] =
           out_.reserve(position + i * piece.threads, threads, buffers[i].bytes);
     }
-    kernels_.transform(transform, call.words(), cpu::padded(threads), outputs);
+    kernels_.transform(plan_.distribution, call.words(), cpu::padded(threads), outputs);
     for (int i = 0; i < lanes; ++i) {
       out_.commit(position + i * piece.threads, threads, outputs[first.lane + i]);
     }
@@ -113,6 +109,12 @@ class Filler {
   const cpu::Kernels& kernels_ = cpu::kernels();
   const FillPlan& plan_;
   cpu::Blocks out_;
+  int item_size_ = item_size(common_part(plan_.distribution).dtype);
+  int lanes_in_two_words_ = std::visit(
+      [](const auto& kind) {
+        return (kind.words_of_lanes(1) <= 2) + (kind.words_of_lanes(2) <= 2);
+      },
+      plan_.distribution);
 };
 
 void read_moment(const Moment& moment, const Elements& elements, int64_t begin, int count,

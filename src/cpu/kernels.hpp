@@ -9,9 +9,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "streams/alea.hpp"
-#include "streams/counting.hpp"
-#include "streams/distributions.hpp"
+#include "engines/alea.hpp"
+#include "streams/bucketize.hpp"
+#include "streams/torch_cuda/distributions.hpp"
 
 namespace samebits::detail::cpu {
 
@@ -59,6 +59,19 @@ using LaneWords = std::array<const uint32_t*, 4>;
 /// For each lane, where its values go. A null lane is not computed.
 using LaneOutputs = std::array<uint8_t*, 4>;
 
+/// A transform by the distribution's own definition, element by element.
+template <class Kind>
+void transform_by_definition(const Kind& kind, const LaneWords& words, int count,
+                             const LaneOutputs& out) {
+  const int size = item_size(kind.dtype);
+  for (int lane = 0; lane < kind.lanes; ++lane) {
+    for (int i = 0; out[lane] != nullptr && i < count; ++i) {
+      const Words call{words[0][i], words[1][i], words[2][i], words[3][i]};
+      store_encoded(out[lane] + i * size, kind.value(call, lane), size);
+    }
+  }
+}
+
 /// For each word of a block, one bit a thread.
 struct BitPlanes {
   alignas(64) uint8_t plane[4][kTile / 8];
@@ -91,8 +104,9 @@ struct Kernels {
   void (*philox)(const Row& row, bool all_four, WordTile& out);
   /// One word for each of the draws.
   void (*philox_at)(uint64_t seed, const ScatteredDraws& draws, int count, uint32_t* out);
-  /// lane_value for `count` threads.
-  void (*transform)(const Transform& t, const LaneWords& words, int count, const LaneOutputs& out);
+  /// The distribution's value() for `count` threads.
+  void (*transform)(const AnyDistribution& distribution, const LaneWords& words, int count,
+                    const LaneOutputs& out);
   /// uniform32 of the words, thread after thread.
   void (*uniforms)(const LaneWords& words, int count, float* out);
 

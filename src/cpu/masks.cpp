@@ -43,6 +43,46 @@ void CpuBackend::apply_mask(const Tensor& mask, const IndexMap& bits, double sca
                [&](int64_t begin, int64_t end) { applier.apply(begin, end, mask, bits); });
 }
 
+void CpuBackend::shift_by_mask(const Tensor& mask, const IndexMap& bits, double kept,
+                               double dropped, const Tensor& y) const {
+  const auto* packed = static_cast<const uint8_t*>(mask.data());
+  const cpu::Blocks values(y);
+  const std::array shifts = {dropped, kept};
+  with_float_type(y.dtype(), [&]<DType Type> {
+    constexpr int kSize = item_size(Type);
+    parallel_for(y.size(), cpu::kMaskGrain, [&](int64_t first, int64_t last) {
+      cpu::for_each_block(first, last, cpu::kMaskBlock, [&](int64_t begin, int count) {
+        cpu::Buffer<cpu::kMaskBlock> buffer;
+        const uint8_t* from = values.read(begin, count, buffer.bytes);
+        uint8_t* to = values.reserve(begin, count, buffer.bytes);
+        bits.for_each_run(begin, count, [&](int64_t bit, int64_t done, int64_t length) {
+          for (int64_t i = done; i < done + length; ++i, bit += bits.run_stride()) {
+            const uint64_t x = load_encoded(from + i * kSize, kSize);
+            store_encoded(to + i * kSize, shift_element(x, Type, shifts[mask_bit(packed, bit)]),
+                          kSize);
+          }
+        });
+        values.commit(begin, count, to);
+      });
+    });
+  });
+}
+
+void CpuBackend::pack_mask(const Tensor& flags, const Tensor& mask) const {
+  auto* packed = static_cast<uint8_t*>(mask.data());
+  const cpu::Blocks source(flags);
+  parallel_for(flags.size(), 4 * cpu::kMaskGrain, [&](int64_t first, int64_t last) {
+    cpu::for_each_block(first, last, cpu::kMaskBlock, [&](int64_t begin, int count) {
+      uint8_t buffer[cpu::kMaskBlock];
+      const uint8_t* from = source.read(begin, count, buffer);
+      // The product brings byte k's bit to bit 56 + k.
+      for (int i = 0; i < count; i += 8)
+        packed[(begin + i) / 8] = load<uint64_t>(from + i) * 0x0102040810204080U >> 56;
+    });
+  });
+  cpu::clear_padding(mask, flags.size());
+}
+
 void CpuBackend::unpack_mask(const Tensor& mask, const Tensor& out) const {
   const auto* packed = static_cast<const uint8_t*>(mask.data());
   const cpu::Blocks flags(out);

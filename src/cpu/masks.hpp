@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "cpu/blocks.hpp"
+#include "streams/masks.hpp"
 
 namespace samebits::detail::cpu {
 

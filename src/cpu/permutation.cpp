@@ -33,11 +33,11 @@ void CpuBackend::permute(const PermutationPlan& plan, const Tensor& keys, const 
   });
 
   // A run of ties starts no later than its last element, so each position is final when read.
+  const Elements results = Elements::of(out);
   const int size = item_size(out.dtype());
   for (int64_t i = 0; i < plan.count; ++i) {
     shuffle_ties(plan, sorted, i);
-    store_encoded(static_cast<uint8_t*>(out.data()) + i * size,
-                  encode_integer(sorted[i].position, out.dtype()), size);
+    store_encoded(results.at(i), encode_integer(sorted[i].position, out.dtype()), size);
   }
 }
 

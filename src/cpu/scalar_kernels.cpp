@@ -3,14 +3,10 @@
 #include <algorithm>
 
 #include "cpu/kernels.hpp"
-#include "streams/plans.hpp"
+#include "streams/masks.hpp"
 
 namespace samebits::detail::cpu {
 namespace {
-
-Words words_of(const LaneWords& words, int i) {
-  return {words[0][i], words[1][i], words[2][i], words[3][i]};
-}
 
 void put_bit(uint8_t* bits, int index, bool value) {
   if (index % 8 == 0) bits[index / 8] = 0;
@@ -31,13 +27,10 @@ void philox_at(uint64_t seed, const ScatteredDraws& draws, int count, uint32_t* 
   }
 }
 
-void transform(const Transform& t, const LaneWords& words, int count, const LaneOutputs& out) {
-  const int size = item_size(t.dtype);
-  for (int lane = 0; lane < t.lanes; ++lane) {
-    for (int i = 0; out[lane] != nullptr && i < count; ++i) {
-      store_encoded(out[lane] + i * size, lane_value(t, words_of(words, i), lane), size);
-    }
-  }
+void transform(const AnyDistribution& distribution, const LaneWords& words, int count,
+               const LaneOutputs& out) {
+  std::visit([&](const auto& kind) { transform_by_definition(kind, words, count, out); },
+             distribution);
 }
 
 void uniforms(const LaneWords& words, int count, float* out) {

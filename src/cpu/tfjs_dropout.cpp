@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/memory.hpp"
 #include "core/threads.hpp"
 #include "cpu/backend.hpp"
 #include "cpu/masks.hpp"
@@ -33,7 +34,7 @@ void draw_bits(const TfjsPlan& plan, int64_t threshold, int64_t begin, int64_t e
 }
 
 Tensor whole_mask(const TfjsPlan& plan, int64_t threshold) {
-  Tensor mask = Tensor::empty({packed_mask_bytes(plan.count)}, DType::UInt8);
+  Tensor mask = host_tensor({packed_mask_bytes(plan.count)}, DType::UInt8);
   auto* bytes = static_cast<uint8_t*>(mask.data());
   parallel_for(plan.count, kBlockDraws, [&](int64_t begin, int64_t end) {
     draw_bits(plan, threshold, begin, end, [&](int64_t first, int count, const uint8_t* bits) {

@@ -41,6 +41,7 @@ namespace samebits::detail::cpu::HWY_NAMESPACE {
 #include "cpu/vector/sine_unit.inl"
 #include "cpu/vector/normal32.inl"
 #include "cpu/vector/normal64.inl"
+#include "cpu/vector/distributions.inl"
 #include "cpu/vector/transform.inl"
 #include "cpu/vector/dropout.inl"
 #include "cpu/vector/counting.inl"

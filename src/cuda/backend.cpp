@@ -18,34 +18,21 @@ std::atomic<const Driver*> substitute{nullptr};
 
 uint8_t* bytes_of(const Tensor& tensor) { return static_cast<uint8_t*>(tensor.data()); }
 
-template <class F>
-void with_float_type(DType dtype, const F& f) {
-  if (dtype == DType::Float16) return f.template operator()<DType::Float16>();
-  if (dtype == DType::BFloat16) return f.template operator()<DType::BFloat16>();
-  if (dtype == DType::Float32) return f.template operator()<DType::Float32>();
-  return f.template operator()<DType::Float64>();
-}
-
-/// The FillRows for a range's transform, if Kernel has one.
-template <Distribution Kind, int Lanes>
-std::optional<Kernel> rows_kernel(const RowRange& range) {
+/// The FillRows for a distribution, if Kernel has one.
+template <class Kind>
+std::optional<Kernel> rows_kernel(const RowRange& range, const Kind& distribution) {
   std::optional<Kernel> kernel;
-  with_unsigned_type(item_size(range.transform.dtype), [&]<class T>(T) {
-    using Rows = FillRows<Kind, T, Lanes>;
-    if constexpr (std::is_constructible_v<Kernel, std::in_place_type_t<Rows>, Rows>) {
-      kernel.emplace(Rows{range});
-    }
+  with_unsigned_type(item_size(distribution.dtype), [&]<class T>(T) {
+    const auto consider = [&]<int Lanes> {
+      if constexpr (has_rows_kernel<Kind, T, Lanes>()) {
+        if (distribution.lanes == Lanes)
+          kernel.emplace(FillRows<Kind, T, Lanes>{range, distribution});
+      }
+    };
+    consider.template operator()<2>();
+    consider.template operator()<4>();
   });
   return kernel;
-}
-
-template <int Lanes>
-std::optional<Kernel> rows_kernel(const RowRange& range) {
-  const Distribution kind = range.transform.distribution;
-  if (kind == Distribution::Normal) return rows_kernel<Distribution::Normal, Lanes>(range);
-  if (kind == Distribution::Uniform) return rows_kernel<Distribution::Uniform, Lanes>(range);
-  if (kind == Distribution::Bernoulli) return rows_kernel<Distribution::Bernoulli, Lanes>(range);
-  return rows_kernel<Distribution::Randint, Lanes>(range);
 }
 
 }  // namespace
@@ -68,7 +55,13 @@ Tensor CudaBackend::scratch(int64_t bytes) const {
 }
 
 void CudaBackend::fill(const FillPlan& plan, const Tensor& out) const {
-  const auto anywhere = [&] { launch(FillAnywhere{plan, Elements::of(out)}, out.size()); };
+  const auto anywhere = [&] {
+    std::visit(
+        [&]<class Kind>(const Kind& kind) {
+          launch(FillAnywhere<Kind>{plan, kind, Elements::of(out)}, out.size());
+        },
+        plan.distribution);
+  };
   if (!plan.region.is_one_run() || !out.is_contiguous() || plan.cursor.offset % 4 != 0) {
     return anywhere();
   }
@@ -85,14 +78,13 @@ void CudaBackend::fill(const FillPlan& plan, const Tensor& out) const {
     const int64_t last_pack =
         (to.call * piece.threads + (one_row ? to.thread : piece.threads - 1)) / per_pack;
     const RowRange range{plan.cursor_of(piece),
-                         plan.transform,
                          piece,
                          begin,
                          end,
                          first_pack,
                          bytes_of(out) + (begin - plan.region.base) * size};
     const std::optional<Kernel> kernel =
-        piece.lanes == 4 ? rows_kernel<4>(range) : rows_kernel<2>(range);
+        std::visit([&](const auto& kind) { return rows_kernel(range, kind); }, plan.distribution);
     if (!kernel) return anywhere();
     launch(*kernel, last_pack - first_pack + 1);
     begin = end;
@@ -142,6 +134,15 @@ void CudaBackend::apply_mask(const Tensor& mask, const IndexMap& bits, double sc
     launch(ApplyMask<Type>{{bytes_of(mask), bits, y.size()}, Product::of(x, y, scale)},
            ceil_div(y.size(), 8));
   });
+}
+
+void CudaBackend::shift_by_mask(const Tensor& mask, const IndexMap& bits, double kept,
+                                double dropped, const Tensor& y) const {
+  launch(ShiftByMask{bytes_of(mask), bits, kept, dropped, Elements::of(y)}, y.size());
+}
+
+void CudaBackend::pack_mask(const Tensor& flags, const Tensor& mask) const {
+  launch(PackMask{bytes_of(flags), flags.size(), bytes_of(mask)}, mask.size());
 }
 
 void CudaBackend::unpack_mask(const Tensor& mask, const Tensor& out) const {

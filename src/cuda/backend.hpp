@@ -21,6 +21,9 @@ class CudaBackend final : public Backend {
                const Tensor& mask) const override;
   void apply_mask(const Tensor& mask, const IndexMap& bits, double scale, const Tensor& x,
                   const Tensor& y) const override;
+  void shift_by_mask(const Tensor& mask, const IndexMap& bits, double kept, double dropped,
+                     const Tensor& y) const override;
+  void pack_mask(const Tensor& flags, const Tensor& mask) const override;
   void unpack_mask(const Tensor& mask, const Tensor& out) const override;
   void constant_mask(bool kept, int64_t count, const Tensor& mask) const override;
   void tfjs_dropout(const TfjsPlan& plan, const IndexMap& draws, const Tensor& x,

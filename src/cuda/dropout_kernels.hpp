@@ -6,8 +6,9 @@
 #include <type_traits>
 
 #include "cuda/pack.hpp"
-#include "streams/alea.hpp"
-#include "streams/plans.hpp"
+#include "engines/alea.hpp"
+#include "streams/masks.hpp"
+#include "streams/torch_cuda/plans.hpp"
 
 namespace samebits::detail::cuda {
 
@@ -43,7 +44,10 @@ struct MaskSource {
   template <int Width>
   SAMEBITS_HD uint32_t neighbours(int64_t index) const {
     constexpr int kPerCall = std::min(Width, 4);
-    const Slot slot = DropoutLayout{plan.layout.threads, Width}.slot(index);
+    const Slot slot =
+        DropoutLayout{plan.layout.threads, Width, Width == 2 && plan.layout.shares_calls}.slot(
+            index);
+    const int first_lane = Width == 2 ? slot.lane : 0;
     uint32_t bits = 0;
     SAMEBITS_UNROLL
     for (int part = 0; part < 8 / kPerCall; ++part) {
@@ -52,7 +56,7 @@ struct MaskSource {
           philox(plan.cursor.seed, thread, plan.cursor.block(slot.call + (Width == 8 ? part : 0)));
       SAMEBITS_UNROLL
       for (int lane = 0; lane < kPerCall; ++lane) {
-        bits |= uint32_t{words[lane] < plan.threshold} << (part * kPerCall + lane);
+        bits |= uint32_t{words[first_lane + lane] < plan.threshold} << (part * kPerCall + lane);
       }
     }
     return bits;
@@ -156,6 +160,34 @@ struct ConstantMask {
   SAMEBITS_HD void operator()(int64_t item) const {
     const int64_t left = ones - 8 * item;
     mask[item] = static_cast<uint8_t>(left <= 0 ? 0 : (1U << smaller(left, 8)) - 1);
+  }
+};
+
+/// An item is an element.
+struct ShiftByMask {
+  const uint8_t* mask;
+  IndexMap bits;
+  double kept;
+  double dropped;
+  Elements y;
+
+  SAMEBITS_HD void operator()(int64_t position) const {
+    const int size = item_size(y.dtype);
+    const double shift = mask_bit(mask, bits.at(position)) ? kept : dropped;
+    uint8_t* address = y.at(position);
+    store_encoded(address, shift_element(load_encoded(address, size), y.dtype, shift), size);
+  }
+};
+
+struct PackMask {
+  const uint8_t* flags;
+  int64_t count;
+  uint8_t* mask;
+
+  SAMEBITS_HD void operator()(int64_t item) const {
+    uint32_t byte = 0;
+    for (int i = 0; i < smaller(8, count - 8 * item); ++i) byte |= flags[8 * item + i] << i;
+    mask[item] = static_cast<uint8_t>(byte);
   }
 };
 

@@ -8,33 +8,46 @@
 
 namespace samebits::detail::cuda {
 
+template <class... Kernels>
+struct KernelList {
+  template <class... More>
+  constexpr KernelList<Kernels..., More...> operator+(KernelList<More...> /*more*/) const {
+    return {};
+  }
+  using Variant = std::variant<Kernels...>;
+};
+
+template <class Kind, class T, int Lanes>
+using RowsIfCommon = std::conditional_t<has_rows_kernel<Kind, T, Lanes>(),
+                                        KernelList<FillRows<Kind, T, Lanes>>, KernelList<>>;
+
+template <class Kind, class... T>
+constexpr auto rows_kernels() {
+  return ((RowsIfCommon<Kind, T, 2>() + RowsIfCommon<Kind, T, 4>()) + ...);
+}
+
+template <class... Kinds>
+constexpr auto fill_kernels(const std::variant<Kinds...>* /*list*/) {
+  return (KernelList<FillAnywhere<Kinds>...>() + ... +
+          rows_kernels<Kinds, uint8_t, uint16_t, uint32_t, uint64_t>());
+}
+
+using FillKernels = decltype(fill_kernels(static_cast<AnyDistribution*>(nullptr)));
+
 // clang-format off
-using Kernel = std::variant<
-    FillAnywhere,
-    FillRows<Distribution::Normal, uint16_t, 4>,
-    FillRows<Distribution::Normal, uint32_t, 4>,
-    FillRows<Distribution::Normal, uint64_t, 2>,
-    FillRows<Distribution::Uniform, uint16_t, 4>,
-    FillRows<Distribution::Uniform, uint32_t, 4>,
-    FillRows<Distribution::Uniform, uint64_t, 2>,
-    FillRows<Distribution::Bernoulli, uint8_t, 4>,
-    FillRows<Distribution::Bernoulli, uint16_t, 4>,
-    FillRows<Distribution::Bernoulli, uint32_t, 4>,
-    FillRows<Distribution::Bernoulli, uint64_t, 2>,
-    FillRows<Distribution::Randint, uint32_t, 4>,
-    FillRows<Distribution::Randint, uint32_t, 2>,
-    FillRows<Distribution::Randint, uint64_t, 4>,
-    FillRows<Distribution::Randint, uint64_t, 2>,
+using OtherKernels = KernelList<
     ApplyMoments, TensorBernoulli, RankKeys, SortStep, ShuffleTies, StorePositions,
     Dropout<DType::Float16>, Dropout<DType::BFloat16>,
     Dropout<DType::Float32>, Dropout<DType::Float64>,
     ApplyMask<DType::Float16>, ApplyMask<DType::BFloat16>,
     ApplyMask<DType::Float32>, ApplyMask<DType::Float64>,
-    DrawMask, ConstantMask, UnpackMask, AleaMask, ApplyDoublingMask,
+    DrawMask, ConstantMask, ShiftByMask, PackMask, UnpackMask, AleaMask, ApplyDoublingMask,
     Bucketize<uint32_t>, Bucketize<uint64_t>,
     SequenceMask<uint8_t>, SequenceMask<uint16_t>, SequenceMask<uint32_t>, SequenceMask<uint64_t>,
     Copy, FindOutside>;
 // clang-format on
+
+using Kernel = decltype(FillKernels() + OtherKernels())::Variant;
 
 /// A kernel to call for items 0 to items - 1, in any order. There is at least one.
 struct Job {

@@ -2,27 +2,38 @@
 
 // Kernels of the random operators. A kernel is a function of an item's number.
 
+#include <algorithm>
+
 #include "cuda/pack.hpp"
-#include "streams/permutation.hpp"
-#include "streams/plans.hpp"
+#include "streams/torch_cuda/permutation.hpp"
+#include "streams/torch_cuda/plans.hpp"
 
 namespace samebits::detail::cuda {
 
 /// Any region into any layout. An item is an element.
+template <class Kind>
 struct FillAnywhere {
-  FillPlan plan;
+  FillSource source;
+  Kind distribution;
   Elements out;
 
   SAMEBITS_HD void operator()(int64_t position) const {
-    store_encoded(out.at(position), plan.value(position), item_size(out.dtype));
+    store_encoded(out.at(position), source.value(distribution, position), item_size(out.dtype));
   }
 };
+
+template <class Kind, class T, int Lanes>
+constexpr bool has_rows_kernel() {
+  bool found = false;
+  for (const DType dtype : Kind::kDTypes)
+    found = found || (item_size(dtype) == sizeof(T) && Kind::is_common(dtype, Lanes));
+  return found;
+}
 
 /// The arguments of FillRows: indices begin to end of one piece, into contiguous memory.
 struct RowRange {
   /// Its offset is a multiple of 4.
   Cursor cursor;
-  Transform transform;
   Piece piece;
   int64_t begin;
   int64_t end;
@@ -33,15 +44,17 @@ struct RowRange {
 };
 
 /// An item is one call of as many of the named GPU's threads as fill a pack. It stores one a lane.
-template <Distribution Kind, class T, int Lanes>
+template <class Kind, class T, int Lanes>
 struct FillRows : RowRange {
   static constexpr int kThreads = Pack<T>::kCount;
+
+  Kind distribution;
 
   SAMEBITS_HD void operator()(int64_t item) const {
     const int64_t packs_per_row = piece.threads / kThreads;
     const int64_t call = (first_pack + item) / packs_per_row;
     const int64_t thread = (first_pack + item - call * packs_per_row) * kThreads;
-    const Transform constant = with_constants();
+    const Kind constant = with_constants();
     Pack<T> packs[Lanes];
     SAMEBITS_UNROLL
     for (int i = 0; i < kThreads; ++i) {
@@ -49,7 +62,7 @@ struct FillRows : RowRange {
           philox(cursor.seed, static_cast<uint32_t>(thread + i), cursor.block(call));
       SAMEBITS_UNROLL
       for (int lane = 0; lane < Lanes; ++lane) {
-        packs[lane].element[i] = static_cast<T>(lane_value(constant, words, lane));
+        packs[lane].element[i] = static_cast<T>(constant.value(words, lane));
       }
     }
     SAMEBITS_UNROLL
@@ -57,16 +70,18 @@ struct FillRows : RowRange {
   }
 
  private:
-  /// Lets the compiler drop the branches of lane_value.
-  SAMEBITS_HD Transform with_constants() const {
-    Transform t = transform;
-    t.distribution = Kind;
-    t.lanes = Lanes;
-    if (Kind == Distribution::Normal || Kind == Distribution::Uniform) {
-      const DType half = t.dtype == DType::Float16 ? DType::Float16 : DType::BFloat16;
-      t.dtype = sizeof(T) == 8 ? DType::Float64 : sizeof(T) == 4 ? DType::Float32 : half;
+  static constexpr bool kOnlyFloats =
+      std::all_of(Kind::kDTypes.begin(), Kind::kDTypes.end(), is_floating);
+
+  /// Lets the compiler drop the branches of value().
+  SAMEBITS_HD Kind with_constants() const {
+    Kind constant = distribution;
+    constant.lanes = Lanes;
+    if constexpr (kOnlyFloats) {
+      const DType half = constant.dtype == DType::Float16 ? DType::Float16 : DType::BFloat16;
+      constant.dtype = sizeof(T) == 8 ? DType::Float64 : sizeof(T) == 4 ? DType::Float32 : half;
     }
-    return t;
+    return constant;
   }
 
   SAMEBITS_HD void write(int64_t index, const Pack<T>& pack) const {

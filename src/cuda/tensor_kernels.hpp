@@ -3,7 +3,8 @@
 // Kernels that draw nothing.
 
 #include "cuda/pack.hpp"
-#include "streams/counting.hpp"
+#include "streams/bucketize.hpp"
+#include "streams/paddle/sequence_mask.hpp"
 
 namespace samebits::detail::cuda {
 

@@ -2,10 +2,12 @@
 
 #include <span>
 
-#include "streams/alea.hpp"
-#include "streams/counting.hpp"
-#include "streams/permutation.hpp"
-#include "streams/plans.hpp"
+#include "streams/bucketize.hpp"
+#include "streams/masks.hpp"
+#include "streams/paddle/sequence_mask.hpp"
+#include "streams/tfjs/dropout.hpp"
+#include "streams/torch_cuda/permutation.hpp"
+#include "streams/torch_cuda/plans.hpp"
 
 namespace samebits::detail {
 
@@ -42,6 +44,11 @@ class Backend {
   /// `bits` takes each position of x to its bit of the mask.
   virtual void apply_mask(const Tensor& mask, const IndexMap& bits, double scale, const Tensor& x,
                           const Tensor& y) const = 0;
+  /// In place: adds one number where the bit is set, and the other where it is not.
+  virtual void shift_by_mask(const Tensor& mask, const IndexMap& bits, double kept, double dropped,
+                             const Tensor& y) const = 0;
+  /// From contiguous bools.
+  virtual void pack_mask(const Tensor& flags, const Tensor& mask) const = 0;
   virtual void unpack_mask(const Tensor& mask, const Tensor& out) const = 0;
   virtual void constant_mask(bool kept, int64_t count, const Tensor& mask) const = 0;
   virtual void tfjs_dropout(const TfjsPlan& plan, const IndexMap& draws, const Tensor& x,

@@ -78,6 +78,76 @@ TEST(CApi, DropoutOfARegion) {
   EXPECT_TRUE(same_bits(y.tensor, dropout_backward(x, expected.mask, 0.3)));
 }
 
+TEST(CApi, TheUnfusedDropouts) {
+  const Tensor x = ramp({3, 40});
+  const samebits_tensor cx = c_view(x);
+  const int64_t whole[] = {8, 40};
+  const int64_t start[] = {2, 0};
+  const int64_t order[] = {1, 0};
+  const samebits_draw draw{nullptr, 3, 8, nullptr, nullptr, whole, start};
+  const Out y({3, 40});
+  const Out mask({samebits_mask_bytes(120)}, DType::UInt8);
+  const auto expect = [&](const DropoutResult& expected) {
+    EXPECT_TRUE(same_bits(y.tensor, expected.y));
+    EXPECT_TRUE(same_bits(mask.tensor, expected.mask));
+  };
+  EXPECT_OK(samebits_inplace_dropout(&draw, &cx, 0.3, order, &y.c, &mask.c));
+  expect(inplace_dropout(x, 0.3, {3, 8}, {Shape{8, 40}, {{2, 5}}, Shape{1, 0}}));
+  EXPECT_OK(samebits_alpha_dropout(&draw, &cx, 0.3, nullptr, &y.c, &mask.c));
+  expect(alpha_dropout(x, 0.3, {3, 8}, {Shape{8, 40}, {{2, 5}}}));
+  EXPECT_OK(samebits_feature_dropout(&draw, &cx, 0.3, &y.c, &mask.c));
+  expect(feature_dropout(x, 0.3, {3, 8}, {Shape{8, 40}, {{2, 5}}}));
+  EXPECT_OK(samebits_feature_alpha_dropout(&draw, &cx, 0.3, &y.c, &mask.c));
+  expect(feature_alpha_dropout(x, 0.3, {3, 8}, {Shape{8, 40}, {{2, 5}}}));
+}
+
+TEST(CApi, ReleasesAndCards) {
+  EXPECT_STREQ(samebits_torch_version(15), "2.16");
+  EXPECT_EQ(samebits_torch_version(torch_versions().size()), nullptr);
+  samebits_gpu gpu{};
+  EXPECT_OK(samebits_find_gpu("NVIDIA L40", &gpu));
+  EXPECT_STREQ(gpu.name, "L40");
+  EXPECT_EQ(std::tie(gpu.sms, gpu.threads_per_sm, gpu.capability_major, gpu.capability_minor),
+            std::tuple(142, 1536, 8, 9));
+  EXPECT_EQ(samebits_find_gpu("H100", &gpu), SAMEBITS_VALUE_ERROR);
+  // Programs unpack a Gpu into three names.
+  const auto [name, sms, threads_per_sm] = find_gpu("7x1024,8.6");
+  EXPECT_EQ(std::tie(name, sms, threads_per_sm), std::tuple("", 7, 1024));
+}
+
+TEST(CApi, ByNameWithAGeneratorARegionAndAnOutput) {
+  const Tensor x = ramp({3, 40});
+  const Tensor p = Tensor::scalar(0.3);
+  const Tensor y = Tensor::empty({3, 50}, DType::Float32).slice({{}, {0, 40}});
+  const samebits_tensor views[] = {c_view(x), c_view(p), c_view(y)};
+  const int64_t whole[] = {8, 40};
+  const int64_t start = 2;
+  const int64_t stop = 5;
+  samebits_generator* generator = nullptr;
+  samebits_call* call = nullptr;
+  EXPECT_OK(samebits_generator_create(7, 4, nullptr, nullptr, &generator));
+  EXPECT_OK(samebits_call_create("dropout", &call));
+  EXPECT_OK(samebits_call_add_input(call, "x", views));
+  EXPECT_OK(samebits_call_add_input(call, "p", views + 1));
+  EXPECT_OK(samebits_call_add_output(call, "y", views + 2));
+  EXPECT_OK(samebits_call_set_ints(call, "global_shape", whole, 2));
+  EXPECT_OK(samebits_call_set_int(call, "storage_offset", 2));
+  EXPECT_OK(samebits_call_set_region(call, &start, &stop, 1));
+  EXPECT_OK(samebits_call_set_generator(call, generator));
+  Generator expected({7, 4});
+  for (int turn = 0; turn < 2; ++turn) {
+    EXPECT_OK(samebits_call_run(call));
+    EXPECT_TRUE(same_bits(y, expected.dropout(x, 0.3, {{}, Shape{8, 40}, {{2, 5}}, {}, 2}).y));
+  }
+  samebits_tensor result{};
+  EXPECT_OK(samebits_call_output(call, "y", 0, &result));
+  EXPECT_EQ(std::pair(result.data, result.byte_strides[0]), std::pair(y.data(), int64_t{200}));
+  EXPECT_EQ(samebits_call_add_input(call, nullptr, views), SAMEBITS_VALUE_ERROR);
+  EXPECT_EQ(samebits_call_add_output(call, nullptr, views), SAMEBITS_VALUE_ERROR);
+  samebits_call_destroy(call);
+  samebits_generator_destroy(generator);
+}
+
 TEST(CApi, TheOtherOperators) {
   const Tensor x = ramp({200});
   const Tensor limits = Tensor::of<float>({-1, 0, 2});

@@ -8,8 +8,8 @@
 #include <random>
 #include <tuple>
 
-#include "streams/philox.hpp"
-#include "streams/uniform.hpp"
+#include "engines/philox.hpp"
+#include "engines/uniform.hpp"
 
 namespace samebits::detail {
 namespace {

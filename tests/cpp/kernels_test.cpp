@@ -58,53 +58,43 @@ TEST(Kernels, TransformsEqualTheDefinitionOnTheRarestWords) {
   constexpr std::array<uint32_t, 12> kRare = {0,          1,          0x3FFFFFFF, 0x40000000,
                                               0x7FFFFFFF, 0x80000000, 0xC0000000, 0xFFE00000,
                                               0x001FFFFF, 0xFFFFFF7F, 0xFFFFFF80, 0xFFFFFFFF};
-  std::vector<Transform> transforms;
-  for (const DType dtype : {DType::Float16, DType::BFloat16, DType::Float32, DType::Float64}) {
-    const int lanes = dtype == DType::Float64 ? 2 : 4;
-    transforms.push_back({Distribution::Normal, dtype, lanes});
-    transforms.push_back({Distribution::Normal, dtype, lanes, 30000, -0.0});
-    transforms.push_back({Distribution::Uniform, dtype, lanes, 1, 0, 1});
-    transforms.push_back({.distribution = Distribution::Bernoulli,
-                          .dtype = dtype,
-                          .lanes = lanes,
-                          .p = 1,
-                          .threshold = word_threshold(1)});
+  const TorchRelease release(kDefaultTorchVersion);
+  std::vector<AnyDistribution> transforms;
+  for (const DType dtype : kFloats) {
+    transforms.insert(transforms.end(),
+                      {Normal::of(release, dtype, 0, 1), Normal::of(release, dtype, -0.0, 30000),
+                       Uniform::of(release, dtype, 0, 1), Bernoulli::of(release, dtype, 1)});
   }
   for (const uint64_t range : {uint64_t{0}, uint64_t{1}, uint64_t{3}, uint64_t{1} << 32,
                                (uint64_t{1} << 63) + 1, UINT64_MAX}) {
-    for (const int lanes : {2, 4}) {
-      transforms.push_back({.distribution = Distribution::Randint,
-                            .dtype = DType::Int64,
-                            .lanes = lanes,
-                            .range = range,
-                            .base = -9});
-    }
+    for (const int lanes : {2, 4})
+      transforms.emplace_back(Randint{{DType::Int64, lanes}, range, -9});
   }
   std::mt19937 random(4);
   WordTile tile;
-  const auto run = [&](const Kernels& kernels, const Transform& t) {
+  const auto run = [&](const Kernels& kernels, const AnyDistribution& any) {
+    const Distribution& t = common_part(any);
     Tensor out = Tensor::empty({t.lanes, kTile}, t.dtype);
     LaneOutputs lanes{};
     for (int i = 0; i < t.lanes; ++i)
       lanes[i] = static_cast<uint8_t*>(out.data()) + i * out.byte_strides()[0];
-    kernels.transform(t, {tile.word[0], tile.word[1], tile.word[2], tile.word[3]}, kTile, lanes);
+    kernels.transform(any, {tile.word[0], tile.word[1], tile.word[2], tile.word[3]}, kTile, lanes);
     return out;
   };
   for (int round = 0; round < 20; ++round) {
     for (auto& words : tile.word)
       std::generate_n(words, kTile, [&] { return kRare[random() % kRare.size()]; });
     for (const Kernels* vector : vector_kernels()) {
-      for (const Transform& t : transforms)
+      for (const AnyDistribution& t : transforms)
         ASSERT_TRUE(test::same_bits(run(*vector, t), run(scalar_kernels(), t)));
     }
   }
 }
 
 TEST(Kernels, AWordThatGivesOneMakesAPositiveZero) {
-  EXPECT_EQ(normal_value({Distribution::Normal, DType::Float32, 4}, {0xFFFFFF80, 5, 0, 0}, 0), 0);
-  EXPECT_EQ(
-      uniform_value({Distribution::Uniform, DType::Float32, 4, 1, 0, 1}, {0xFFFFFF80, 0, 0, 0}, 0),
-      0);
+  const Distribution floats = Distribution::in(DType::Float32);
+  EXPECT_EQ((Normal{floats}.value({0xFFFFFF80, 5, 0, 0}, 0)), 0);
+  EXPECT_EQ((Uniform{floats, 0, 1, 1}.value({0xFFFFFF80, 0, 0, 0}, 0)), 0);
 }
 
 TEST(Dispatch, TheForcedTableIsTheOneThatRuns) {
@@ -117,16 +107,17 @@ TEST(Dispatch, TheForcedTableIsTheOneThatRuns) {
     EXPECT_EQ(cpu_target(), table->name);
   }
   set_cpu_target("auto");
-  EXPECT_EQ(&kernels(), tables.front());
+  const char* forced = std::getenv("SAMEBITS_CPU_TARGET");
+  EXPECT_EQ(cpu_target(), forced != nullptr ? forced : tables.front()->name);
 }
 
 TEST(Dispatch, ACpuWithVectorsUsesThem) {
 #if defined(__x86_64__)
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
   const bool avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
-  EXPECT_EQ(cpu_target(), avx512 ? "avx512" : avx2 ? "avx2" : "scalar");
+  EXPECT_EQ(cpu_targets().front(), avx512 ? "avx512" : avx2 ? "avx2" : "scalar");
 #elif defined(__aarch64__)
-  EXPECT_EQ(cpu_target(), "neon");
+  EXPECT_EQ(cpu_targets().front(), "neon");
 #endif
 }
 

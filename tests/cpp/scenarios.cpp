@@ -1,8 +1,8 @@
 #include <cmath>
 
+#include "call/call.hpp"
 #include "core/errors.hpp"
 #include "core/float_environment.hpp"
-#include "ops/call.hpp"
 #include "support.hpp"
 
 namespace samebits::test {
@@ -14,6 +14,8 @@ using detail::kResultTypes;
 
 /// A small GPU, so that small tensors have many rows. 768 threads are no whole number of tiles.
 Stream stream(uint64_t offset = 8) { return {0x9E3779B97F4A7C15, offset, "3x256"}; }
+
+Stream newest() { return {1, 8, "3x256", torch_versions().back()}; }
 
 /// The test's own arithmetic must not feel the float environment that it is testing.
 Tensor awkward_values(const Shape& shape, DType dtype) {
@@ -33,11 +35,15 @@ class Scenarios {
     for (const DType dtype : kFloats) {
       fills(dtype);
       dropouts(dtype);
+      unfused_dropouts(dtype);
     }
     for (const DType dtype : kResultTypes) {
       integers(dtype);
       masks(dtype);
     }
+    for (const DType dtype : {DType::UInt16, DType::UInt32, DType::UInt64})
+      keep(randint({4000}, 1, 60000, stream(), {.dtype = dtype, .execution = execution_}),
+           "randint");
     on_threads();
     tfjs();
     searches();
@@ -81,6 +87,8 @@ class Scenarios {
                {.dtype = dtype, .region = {{split - 1000, split + 1000}}, .execution = execution_}),
         "split");
     keep(normal({50, 90}, stream(), {.dtype = dtype, .out = gapped(50, 90, dtype)}), "strided out");
+    keep(uniform({50, 90}, stream(), {.dtype = dtype, .out = gapped(50, 90, dtype)}),
+         "strided out");
     keep(normal({20}, stream(), {.mean = NAN, .dtype = dtype, .execution = execution_}),
          "NaN mean");
     keep(normal({900}, stream(), {.std = 1e-40, .dtype = dtype, .execution = execution_}),
@@ -139,9 +147,30 @@ class Scenarios {
          {Region{{1, 5}}, {{}, {3, 9}, {8, 48}}, {{}, {}, {5, 42}}, {{}, {}, {5, 8}}}) {
       drop(x.slice(region), 0.5, {.global_shape = x.shape(), .region = region}, "region");
     }
+    for (const int64_t n : {7002, 13000})
+      keep(dropout(put(ramp({n}, dtype)), 0.5, newest(), {.storage_offset = 2}).y, "all lanes");
     const Tensor in_place = put(x);
     keep(dropout(in_place, 0.3, stream(), {.out = in_place}).y, "in place");
     drop(put(ramp({50, 90}, dtype)), 0.3, {.out = gapped(50, 90, dtype)}, "strided out");
+  }
+
+  void keep(const DropoutResult& result, std::string_view what) {
+    keep(result.y, what);
+    keep(result.mask, what, " mask");
+  }
+
+  void unfused_dropouts(DType dtype) {
+    const Tensor x = put(awkward_values({6, 21, 31}, dtype));
+    const Region region{{1, 5}, {3, 9}, {2}};
+    for (const double p : {0.0, 0.15, 1.0}) {
+      keep(inplace_dropout(x, p, stream()), "in place");
+      keep(feature_dropout(x, p, stream()), "feature");
+      keep(alpha_dropout(x, p, stream(), {.dim_order = Shape{2, 0, 1}}), "alpha");
+      keep(feature_alpha_dropout(x.slice(region), p, stream(), {x.shape(), region}),
+           "feature alpha");
+    }
+    keep(alpha_dropout(put(ramp({50, 90}, dtype)), 0.3, stream(), {.out = gapped(50, 90, dtype)}),
+         "strided out");
   }
 
   /// Large enough for several threads.

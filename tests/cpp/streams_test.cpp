@@ -2,10 +2,10 @@
 
 #include <random>
 
-#include "streams/alea.hpp"
-#include "streams/layout.hpp"
-#include "streams/philox.hpp"
-#include "streams/uniform.hpp"
+#include "engines/philox.hpp"
+#include "engines/uniform.hpp"
+#include "streams/tfjs/dropout.hpp"
+#include "streams/torch_cuda/layout.hpp"
 #include "support.hpp"
 
 namespace samebits::detail {
@@ -45,8 +45,8 @@ TEST(Uniform, TheThresholdIsTheFirstWordThatIsNotBelow) {
 
 TEST(FillLayout, SplitsAboveTwoGibibytes) {
   constexpr int64_t kA100 = 108 * 2048;
-  EXPECT_EQ(FillLayout(1 << 29, 4, kA100, 4, 4).increment(), 2428);
-  const FillLayout layout((1 << 29) + 1, 4, kA100, 4, 4);
+  EXPECT_EQ(FillLayout(1 << 29, largest_piece(4), kA100, 4, 4).increment(), 2428);
+  const FillLayout layout((1 << 29) + 1, largest_piece(4), kA100, 4, 4);
   EXPECT_EQ(layout.increment(), 4860);
   EXPECT_EQ(layout.piece((1 << 28) - 1).skip, 2428);
   EXPECT_EQ(layout.piece(1 << 28).skip, 3644);
@@ -55,7 +55,7 @@ TEST(FillLayout, SplitsAboveTwoGibibytes) {
 
 TEST(FillLayout, ReachesTheLargestCount) {
   for (const int size : {1, 2, 4, 8}) {
-    const FillLayout layout(INT64_MAX, size, 256, 2, 2);
+    const FillLayout layout(INT64_MAX, largest_piece(size), 256, 2, 2);
     const Piece last = layout.piece(INT64_MAX - 1);
     EXPECT_EQ(last.end(), INT64_MAX);
     EXPECT_EQ(last.skip + launch_increment(last.size, 256, 2), layout.increment());

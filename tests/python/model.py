@@ -15,7 +15,7 @@ from support import ROOT
 SINE_ROWS = [
     tuple(map(int, row))
     for row in re.findall(
-        r"\{(\d+), (\d+), (\d+)\}", (ROOT / "src/streams/sine_table.hpp").read_text()
+        r"\{(\d+), (\d+), (\d+)\}", (ROOT / "src/math/sine_table.hpp").read_text()
     )
 ]
 
@@ -205,7 +205,8 @@ def randperm(n, seed, offset, resident, old_keys=False):
     return order, fill.next_offset + -(-n // 4) * 4, n - len(runs)
 
 
-def dropout_keeps(index, count, width, keep, seed, offset, resident):
+def dropout_keeps(index, count, width, keep, seed, offset, resident, all_lanes=False):
+    """From 2.16, width 2 uses all the lanes."""
     row, thread = divmod(index // width, threads(count, resident))
-    position = {1: row, 2: 4 * row, 4: 4 * row, 8: 8 * row}[width] + index % width
-    return u32(word(seed, thread, offset + position)) < keep
+    words_a_load = 4 if width == 2 and not all_lanes else width
+    return u32(word(seed, thread, offset + words_a_load * row + index % width)) < keep

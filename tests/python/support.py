@@ -7,6 +7,8 @@ from pathlib import Path
 import ml_dtypes  # noqa: F401 (it gives NumPy the name "bfloat16")
 import numpy as np
 
+import samebits as sb
+
 ROOT = Path(__file__).parents[2]
 FLOATS = ["float16", "bfloat16", "float32", "float64"]
 RESULT_TYPES = ["bool", "uint8", "int8", "int16", "int32", "int64", *FLOATS]
@@ -49,3 +51,22 @@ def run_python(code, **options):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def generator_of(case):
+    """At the start of a recorded or derived case."""
+    resident = case.get("resident_threads")
+    version = case.get("torch_version") or case.get("release", "2.10")
+    return sb.Generator(
+        case["seed"], case["offset"], resident and f"{resident // 256}x256", version
+    )
+
+
+def assert_values(case, value_at):
+    for index, text in zip(case["indices"], case["expected"], strict=True):
+        actual = value_at(index)
+        if isinstance(actual, np.integer):
+            assert actual == int(text), index
+        elif actual != np.array(float(text)).astype(case["dtype"]):
+            assert case.get("decimals") is not None, (index, actual, text)
+            assert f"{actual:.{case['decimals']}f}" == f"{float(text):.{case['decimals']}f}"

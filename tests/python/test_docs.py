@@ -9,8 +9,6 @@ from pathlib import Path
 import pytest
 from support import ROOT, run_python
 
-import samebits as sb
-
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ENVIRONMENT = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
 
@@ -44,9 +42,8 @@ def test_the_reference_is_the_registrys():
     assert (ROOT / "docs/reference.md").read_text() == shell("samebits ops --markdown", ROOT)
 
 
-def test_the_table_of_gpus_is_the_librarys():
-    rows = re.findall(r"^\| (.+?) \| (\d+) \| (\d+) \|", (ROOT / "docs/gpus.md").read_text(), re.M)
-    assert [(name, int(sms), int(threads)) for name, sms, threads in rows] == sb.gpus()
+def test_the_table_of_releases_is_the_librarys():
+    assert f"\n\n{shell('samebits releases', ROOT)}\n" in (ROOT / "docs/releases.md").read_text()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -41,7 +41,7 @@ WRONG_VALUES = [
     ("normal", {"seed": -(2**63) - 1}, "seed must be from"),
     ("normal", {"offset": -4}, "offset must be from 0"),
     ("normal", {"gpu": "\ud800"}, "unknown gpu"),
-    ("normal", {"torch_version": "2.11"}, "newer than 2.10"),
+    ("normal", {"torch_version": "2.17"}, "newer than 2.16"),
     ("normal", {"torch_version": "2.0.1"}, "must be 2.1 or later"),
     ("normal", {"torch_version": "latest"}, "torch_version must look like"),
     ("normal", {"region": np.s_[::2]}, "region must be of slices with step 1"),

@@ -1,6 +1,12 @@
+import csv
+import pickle
+
 import pytest
+from support import ROOT, load
 
 import samebits as sb
+
+CARDS = list(csv.DictReader((ROOT / "src/streams/torch_cuda/gpus.csv").read_text().splitlines()))
 
 
 @pytest.mark.parametrize(
@@ -21,6 +27,11 @@ import samebits as sb
         ("NVIDIA GeForce RTX 4090 D", 114, 1536),
         ("NVIDIA GeForce RTX 4080 SUPER", 80, 1536),
         ("RTX 3080 (12 GB)", 70, 1536),
+        ("NVIDIA L40", 142, 1536),
+        ("B300", 148, 2048),
+        ("RTX 5070 Ti", 70, 1536),
+        ("NVIDIA GeForce RTX 4090 Laptop GPU", 76, 1536),
+        ("NVIDIA A100-SXM4-40GB MIG 1g.5gb", 14, 2048),
         ("7x1024", 7, 1024),
     ],
 )
@@ -30,7 +41,43 @@ def test_names(name, sms, threads):
 
 def test_every_listed_name_finds_its_own_row():
     assert [sb.find_gpu(gpu.name) for gpu in sb.gpus()] == sb.gpus()
-    assert len(sb.gpus()) == 27
+    assert len(sb.gpus()) == len(CARDS) == 221
+
+
+def test_a_drivers_name_finds_its_card_or_lists_all_that_have_it():
+    owners = {}
+    for card in CARDS:
+        for name in filter(None, card["driver_names"].split("|")):
+            owners.setdefault(name, []).append(sb.find_gpu(card["name"]))
+    for name, cards in owners.items():
+        if len({card[1:] for card in cards}) == 1 and name != "NVIDIA H100":
+            found = sb.find_gpu(name)
+            assert (found[1:], found.capability) == (cards[0][1:], cards[0].capability), name
+            continue
+        with pytest.raises(ValueError, match="fits cards that draw different numbers") as error:
+            sb.find_gpu(name)
+        assert all(f"'{card.name}'" in str(error.value) for card in cards)
+
+
+def test_every_name_of_release_0_1_keeps_its_geometry():
+    for name, geometry in load("released_gpus")["names"].items():
+        for spelling in (name, f"NVIDIA {name}", f"NVIDIA GeForce {name.lower()}"):
+            assert list(sb.find_gpu(spelling)[1:]) == geometry, spelling
+
+
+def test_capabilities():
+    names = ["A100", "T4", "RTX 5090", "108x2048", "108x2048,8.0", "148x2048, 10.3"]
+    expected = [(8, 0), (7, 5), (12, 0), None, (8, 0), (10, 3)]
+    assert [sb.find_gpu(name).capability for name in names] == expected
+    gpu = pickle.loads(pickle.dumps(sb.find_gpu("L4")))
+    assert (gpu, gpu.capability, sb.Gpu("L4", 58, 1536)) == (("L4", 58, 1536), (8, 9), gpu)
+
+
+def test_no_name_means_a_card_with_16384_threads_or_more():
+    default = sb.uniform(16384, seed=0)
+    for gpu in sb.gpus():
+        same = (sb.uniform(16384, seed=0, gpu=gpu.name) == default).all()
+        assert same == (gpu.sms * gpu.threads_per_sm >= 16384)
 
 
 @pytest.mark.parametrize(
@@ -38,16 +85,24 @@ def test_every_listed_name_finds_its_own_row():
     [
         ("H100", "'H100 SXM' .*'H100 PCIe'"),
         ("NVIDIA GeForce RTX 3080", "'RTX 3080 10GB' .*'RTX 3080 12GB'"),
-        ("RTX 4070 Ti", "unknown gpu 'RTX 4070 Ti'.*nearest known name is 'RTX 4070'"),
-        ("NVIDIA GeForce RTX 4090 Laptop GPU", "unknown gpu.*multi_processor_count"),
-        ("NVIDIA A100-SXM4-40GB MIG 1g.5gb", "unknown gpu.*'A100'"),
-        ("RTX 5091", "nearest known name is 'RTX 5090'"),
+        ("RTX 4080 Supper", "unknown gpu 'RTX 4080 Supper'. Did you mean 'RTX 4080 Super'"),
+        ("Nvidea A1OO", "Did you mean 'A100'"),
+        ("RXT 4090 Latop", "Did you mean 'RTX 4090 Laptop'"),
         ("Tesla P100-PCIE-16GB", "older than Volta"),
+        ("NVIDIA GeForce GTX 1080 Ti", "older than Volta"),
         ("108x100", "SMs of 256"),
         ("0x2048", "1 to 4096 SMs"),
+        ("108x2048,8", "compute capability"),
+        ("56x2048,6.0", "compute capability of 7.0 or later"),
         ("NVIDIA", "unknown gpu"),
     ],
 )
 def test_the_library_never_guesses(name, message):
     with pytest.raises(ValueError, match=f"^normal: .*{message}"):
         sb.normal(1, seed=0, gpu=name)
+
+
+@pytest.mark.parametrize("name", ["RTX 5091", "RTX 4090 Ti", "L41", "B400", "A100 Laptop", "H100X"])
+def test_another_card_is_not_a_misspelling(name):
+    with pytest.raises(ValueError, match=f"unknown gpu '{name}'. For any other card"):
+        sb.find_gpu(name)

@@ -3,7 +3,7 @@ import math
 import model
 import numpy as np
 import pytest
-from support import load, ramp, sha256
+from support import assert_values, generator_of, load, ramp, sha256
 
 import samebits as sb
 
@@ -11,22 +11,9 @@ ANSWERS = load("known_answers")
 CASES = ANSWERS["recorded"] + ANSWERS["derived"]
 
 
-def generator(case):
-    resident = case["resident_threads"]
-    return sb.Generator(case["seed"], case["offset"], resident and f"{resident // 256}x256")
-
-
-def assert_values(case, value_at):
-    for index, text in zip(case["indices"], case["expected"], strict=True):
-        actual = value_at(index)
-        if actual != np.array(float(text)).astype(case["dtype"]):
-            assert case["decimals"] is not None, (index, actual, text)
-            assert f"{actual:.{case['decimals']}f}" == f"{float(text):.{case['decimals']}f}"
-
-
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_the_library(case, every_setting):
-    g = generator(case)
+    g = generator_of(case)
     if case["op"] == "dropout":
         y, mask = g.dropout(ramp(case["shape"], case["dtype"]), **case["args"])
         if "first_dropped" in case:
@@ -42,11 +29,12 @@ def test_the_library(case, every_setting):
 
         def value_at(index):
             region = [slice(i, i + 1) for i in np.unravel_index(index, case["shape"])]
-            draw = getattr(generator(case), case["op"])
+            draw = getattr(generator_of(case), case["op"])
             return draw(case["shape"], **case["args"], dtype=case["dtype"], region=region).flat[0]
 
         assert_values(case, value_at)
-    assert g.offset == case.get("next_offset", g.offset)
+    if "next_offset" in case:
+        assert g.offset == case["next_offset"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Memory, threads and forks."""
 
+import os
 import sys
 import threading
 
@@ -145,3 +146,15 @@ def test_tensors_above_2_to_the_31_elements():
         sb.bucketize(x, [1], dtype="int32", out=x.view(np.int32))[-64:].tolist()
         == (tail > 1).tolist()
     )
+
+
+@pytest.mark.parametrize("target", sb.cpu_targets())
+def test_the_environment_forces_the_instruction_set(target):
+    code = "import samebits as sb\nfor _ in 'ab': print(sb.cpu_target()); sb.set_cpu_target('auto')"
+    output = run_python(code, env={**os.environ, "SAMEBITS_CPU_TARGET": target})
+    assert output.split() == [target, target]
+
+
+def test_an_unknown_instruction_set_in_the_environment_is_an_error():
+    with pytest.raises(AssertionError, match=r"SAMEBITS_CPU_TARGET must be auto, .*got 'mmx'"):
+        run_python("import samebits", env={**os.environ, "SAMEBITS_CPU_TARGET": "mmx"})

@@ -46,6 +46,15 @@ def examples(shape, dtype):
             {},
             [y, mask],
         ),
+        **{
+            name: ({"x": x[None], "p": 0.25, **STREAM}, {}, typed_dropout(x[None], 0.25, **STREAM))
+            for name, typed_dropout in [
+                ("InplaceDropout", sb.inplace_dropout),
+                ("FeatureDropout", sb.feature_dropout),
+                ("AlphaDropout", sb.alpha_dropout),
+                ("FeatureAlphaDropout", sb.feature_alpha_dropout),
+            ]
+        },
         "DropOutV3Grad": (
             {"grad_y": x, "mask": mask, "noise_shape": noise, "scale": 1 / 0.75},
             {},
@@ -81,7 +90,7 @@ def flat(outputs):
 @given(st.lists(st.integers(0, 9), min_size=1, max_size=3), st.sampled_from(FLOATS))
 def test_by_name_inference_and_the_typed_function_agree(shape, dtype):
     table = examples(shape, dtype)
-    assert list(table) == sb.ops.names()
+    assert sorted(table) == sorted(sb.ops.names())
     for name, (inputs, attrs, expected) in table.items():
         outputs = sb.ops.run(name, inputs, attrs)
         assert list(outputs) == [port.name for port in sb.ops.schema(name).outputs]
@@ -89,6 +98,57 @@ def test_by_name_inference_and_the_typed_function_agree(shape, dtype):
         for y, info, typed in zip(flat(outputs), inferred, expected, strict=True):
             assert_same_bits(y, typed)
             assert info == (y.shape, y.dtype.name)
+
+
+@pytest.mark.parametrize("name", sb.ops.names())
+def test_by_name_takes_out_and_a_generator(name):
+    inputs, attrs, expected = examples([3, 5], "float32")[name]
+    schema = sb.ops.schema(name)
+    port = schema.outputs[0]
+    dynamic = port.arity == "dynamic"
+    arrays = [np.empty((*y.shape, 2), y.dtype)[..., 0] for y in expected[: None if dynamic else 1]]
+    options = {} if port.name == "mask" else {"out": {port.name: arrays if dynamic else arrays[0]}}
+    if "offset" in inputs:
+        options["generator"] = sb.Generator(**STREAM)
+        inputs = {key: value for key, value in inputs.items() if key not in STREAM}
+    outputs = flat(sb.ops.run(name, inputs, attrs, **options))
+    for y, typed in zip(outputs, expected, strict=True):
+        assert_same_bits(y, typed)
+    assert "out" not in options or all(y is out for y, out in zip(outputs, arrays, strict=False))
+    assert "generator" not in options or options["generator"].offset > STREAM["offset"]
+
+
+def test_by_name_takes_a_region():
+    region, shape = np.s_[..., 2:4], (3, 4, 5)
+    y = sb.ops.run("uniform", {"shape": shape, "low": 0, "high": 1, **STREAM}, region=region)["y"]
+    assert_same_bits(y, sb.uniform(shape, **STREAM)[region])
+    x = ramp(shape)
+    inputs = {"x": x[region], "p": 0.5, "seed": 1, "offset": [0, 0]}
+    layout = {"dim_order": [2, 0, 1], "storage_offset": 2}
+    outputs = sb.ops.run("dropout", inputs, {"global_shape": shape, **layout}, region=region)
+    assert_same_bits(outputs["y"], sb.dropout(x, 0.5, seed=1, **layout)[0][region])
+    inputs["noise_shape"] = [1, 4, 5]
+    outputs = sb.ops.run("dropout", inputs, {"global_shape": shape}, region=region)
+    assert_same_bits(outputs["y"], sb.dropout(x, 0.5, seed=1, noise_shape=[1, 4, 5])[0][region])
+    assert sb.ops.infer("dropout", inputs, {"global_shape": shape})["mask"].shape == (16,)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "error", "message"),
+    [
+        ("StatelessNormal", {"generator": sb.Generator(0)}, ValueError, "offset must be left out"),
+        ("StatelessNormal", {"generator": 3}, TypeError, "generator must be a samebits.Generator"),
+        ("Bucketize", {"generator": sb.Generator(0)}, ValueError, "generator does not apply"),
+        ("Bucketize", {"region": np.s_[:1]}, ValueError, "region does not apply"),
+        ("Bucketize", {"out": {"z": np.ones(1)}}, ValueError, "no output 'z'; expected y"),
+        ("Bucketize", {"out": np.ones(1)}, TypeError, "out must be a dict"),
+        ("DropOutV3", {"out": {"mask": np.ones(16, "u1")}}, ValueError, "not apply to mask"),
+    ],
+)
+def test_bad_options_by_name(name, options, error, message):
+    inputs, attrs, _ = examples([3, 5], "float32")[name]
+    with pytest.raises(error, match=message):
+        sb.ops.run(name, inputs, attrs, **options)
 
 
 ONE = TensorInfo((), "int64")
@@ -143,7 +203,13 @@ def test_a_schema():
     assert [port.name for port in schema.inputs] == ["x", "noise_shape", "p", "seed", "offset"]
     assert schema.inputs[1].arity == "optional"
     assert schema.types[schema.inputs[3].type] == ("int32", "int64")
-    assert {a.name: a.default for a in schema.attributes} == {"gpu": "H20", "torch_version": "2.10"}
+    assert {a.name: a.default for a in schema.attributes} == {
+        "gpu": "H20",
+        "torch_version": "2.10",
+        "global_shape": None,
+        "dim_order": None,
+        "storage_offset": 0,
+    }
 
 
 X = {"x": [1.0], "p": 0.5, "seed": 0, "offset": [0, 0]}

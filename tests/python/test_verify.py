@@ -1,6 +1,7 @@
 """The logic of samebits.verify. Only test_real_recordings involves a real GPU."""
 
 import copy
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from samebits.verify import _compare, _matrix, _pytorch, _runs
 from samebits.verify.__main__ import main
 from samebits.verify._calls import Outcome, to_numpy
 from samebits.verify._ours import Ours
+from samebits.verify._report import Report
 
 
 class StandIn:
@@ -23,14 +25,15 @@ class StandIn:
     def run(self, call):
         if call.windows:
             return None
-        with sb.torch.replay("2x256", call.seed, offset=call.offset) as g:
+        with sb.torch.replay("2x256", call.seed, offset=call.offset, torch_version="2.10") as g:
             tensors = _pytorch.draw(call, "cpu")
             return Outcome({name: to_numpy(t) for name, t in tensors.items()}, g.offset)
 
 
 @pytest.fixture(scope="module")
 def run():
-    return _runs.live(StandIn(), ["cpu"])
+    report = Report()
+    return report, _runs.record(StandIn(), report)
 
 
 def replayed(recording, tmp_path, capsys):
@@ -51,14 +54,14 @@ def test_the_matrix_has_every_random_function_and_dtype():
     for name in sb.ops.names():
         schema = sb.ops.schema(name)
         if "torch_version" in [attribute.name for attribute in schema.attributes]:
-            dtypes = schema.attributes[0].dtypes or schema.types["T"]
-            assert {(schema.short_name, dtype) for dtype in dtypes} <= drawn
+            dtypes = schema.attributes[0].dtypes or schema.types.get("T", ["bool"])
+            assert {(schema.short_name.replace("-", "_"), dtype) for dtype in dtypes} <= drawn
 
 
 def test_windows_are_parts_of_the_whole():
     call = replace(_matrix.matrix(512)[2], shape=[9000], windows=[[0, 5], [4000, 4100]])
     ours, theirs = Ours("2x256", "2.10").run(call), StandIn().run(replace(call, windows=None))
-    with sb.torch.replay("2x256", call.seed, offset=call.offset):
+    with sb.torch.replay("2x256", call.seed, offset=call.offset, torch_version="2.10"):
         windowed = to_numpy(_pytorch.draw(call, "cpu")["y"])
     expected = theirs.outputs["y"][np.r_[0:5, 4000:4100]]
     assert ours.outputs["y"].tobytes() == windowed.tobytes() == expected.tobytes()
@@ -129,12 +132,46 @@ def test_a_bad_recording(run, change, message, tmp_path, capsys):
     assert (status, message in output) == (2, True)
 
 
-def test_a_later_pytorch_is_tried_by_the_newest_rules():
-    assert [_runs.rules_for(v) for v in ("2.6.0+cu124", "2.16.0", "3.0.0a0")] == [
-        "2.6.0+cu124",
-        "2.10",
-        "2.10",
-    ]
+def test_it_uses_the_installed_releases_rules_or_for_a_later_one_the_newest():
+    versions = ["2.6.0+cu124", "2.16.0", "3.0.0a0"]
+    used = [_runs._ours({**StandIn.about, "torch": v}, "cpu").torch_version for v in versions]
+    assert used == ["2.6.0+cu124", "2.16.0", "2.16"]
+
+
+@pytest.fixture
+def live(monkeypatch, tmp_path):
+    """Runs the program on two calls, with a stand-in for the GPU and for our kernels on it."""
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(_pytorch, "PyTorch", StandIn)
+    monkeypatch.setattr(_runs, "matrix", lambda resident: _matrix.matrix(resident)[4:6])
+    monkeypatch.setattr(sb, "build_info", lambda: {"cuda": True})
+    on_cpu = Ours.run
+
+    def run(on_cuda):
+        monkeypatch.setattr(
+            Ours,
+            "run",
+            lambda ours, call: on_cpu(ours, call) if ours.device == "cpu" else on_cuda(),
+        )
+        return main(["--record", str(tmp_path / "r.json")])
+
+    return run
+
+
+def test_the_recording_is_saved_before_any_kernel_of_ours_runs_on_the_gpu(live, tmp_path):
+    with pytest.raises(SystemExit):
+        live(on_cuda=sys.exit)
+    assert main(["--replay", str(tmp_path / "r.json")]) == 0
+
+
+def test_a_card_that_cannot_run_our_kernels_is_no_difference(live, capsys):
+    def no_image():
+        raise RuntimeError("no kernel image is available")
+
+    assert live(on_cuda=no_image) == 0
+    output = capsys.readouterr().out
+    assert "CUDA back end is left out: no kernel image" in output
+    assert "2 equal, 0 differ" in output
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")

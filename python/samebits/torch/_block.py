@@ -1,11 +1,7 @@
 """The dispatch mode that sends PyTorch's random operators to a samebits stream."""
 
 import contextlib
-import os
-import sys
-import warnings
 from collections.abc import Callable, Iterator, Sequence
-from types import FrameType
 from typing import Any
 
 import torch
@@ -14,8 +10,10 @@ from torch.utils._python_dispatch import TorchDispatchMode, _get_current_dispatc
 
 from .._generator import Generator
 from . import _composites, _shards
+from ._callers import calls_from, warn
 from ._errors import Irreproducible
 from ._kernels import KERNELS, Arguments
+from ._release import ReleaseCheck
 from ._watch import watch
 
 _Key = torch._C.DispatchKey
@@ -24,32 +22,16 @@ _COMPOSITE_KEYS = (
     _Key.CompositeExplicitAutograd,
     _Key.CompositeExplicitAutogradNonFunctional,
 )
-_LIBRARY_PATHS = (
-    os.path.dirname(torch.__file__) + os.sep,
-    os.path.dirname(__file__) + os.sep,
-    contextlib.__file__,
-)
 _FUNCTION_TRANSFORMS = ("torch._functorch.vmap", "torch._functorch.eager_transforms")
 _PLAIN_DISPATCH = torch.Tensor.__torch_dispatch__
 
 
-def in_backward() -> bool:
-    return torch._C._current_graph_task_id() != -1
-
-
-def _callers() -> Iterator[FrameType]:
-    frame: FrameType | None = sys._getframe(1)
-    while frame is not None:
-        yield frame
-        frame = frame.f_back
-
-
-def _calls_from(*modules: str) -> int:
-    return sum(str(frame.f_globals.get("__name__")).startswith(modules) for frame in _callers())
-
-
 def _data_loading_calls() -> int:
-    return _calls_from("torch.utils.data.")
+    return calls_from("torch.utils.data.")
+
+
+def _name(op: OpOverload) -> str:
+    return op._schema.name.removeprefix("aten::")
 
 
 def _bind(op: OpOverload, args: Sequence[Any], kwargs: Arguments) -> Arguments:
@@ -98,9 +80,17 @@ def _composite_key(op: OpOverload) -> torch._C.DispatchKey | None:
 class Block(TorchDispatchMode):
     """The state of one `replay` block, or of one call that was given a samebits generator."""
 
-    def __init__(self, stream: Generator, *, lenient: bool = False, explicit: bool = False) -> None:
+    def __init__(
+        self,
+        stream: Generator,
+        release: ReleaseCheck,
+        *,
+        lenient: bool = False,
+        explicit: bool = False,
+    ) -> None:
         super().__init__()
         self.stream = stream
+        self.release = release
         self.on_host = False
         self._lenient = lenient
         self._explicit = explicit
@@ -139,15 +129,9 @@ class Block(TorchDispatchMode):
             yield
 
     def warn_once(self, topic: str, message: str) -> None:
-        if topic in self._warned:
-            return
-        self._warned.add(topic)
-        depth = 0
-        for frame in _callers():
-            depth += 1
-            if not frame.f_code.co_filename.startswith(_LIBRARY_PATHS):
-                break
-        warnings.warn(f"samebits.torch: {message}", stacklevel=depth)
+        if topic not in self._warned:
+            self._warned.add(topic)
+            warn(message)
 
     def _takes(self, named: Arguments) -> bool:
         return (
@@ -158,7 +142,7 @@ class Block(TorchDispatchMode):
         )
 
     def _refuse(self, op: OpOverload, reason: Irreproducible, own: Callable[[], Any]) -> Any:
-        problem = f"cannot reproduce {op._schema.name.removeprefix('aten::')}: {reason}"
+        problem = f"cannot reproduce {_name(op)}: {reason}"
         if self._lenient:
             self.warn_once(
                 "unsupported",
@@ -184,7 +168,10 @@ class Block(TorchDispatchMode):
         if not (_draws(op, named) and self._takes(named)):
             return own()
         try:
-            return _composites.run(op, named, self.stream.torch_version, own, self._warn_of_ranks)
+            with self.release.around(_name(op)):
+                return _composites.run(
+                    op, named, self.stream.torch_version, own, self._warn_of_ranks
+                )
         except Irreproducible as reason:
             return self._refuse(op, reason, own)
 
@@ -211,13 +198,13 @@ class Block(TorchDispatchMode):
     def _check_context(self, op: OpOverload, tensors: list[torch.Tensor]) -> None:
         for tensor in filter(_shards.is_dtensor, tensors):
             _shards.check_placements(tensor)
-        if _calls_from("torch.distributed.tensor._dispatch"):
+        if calls_from("torch.distributed.tensor._dispatch"):
             raise Irreproducible(
                 "a dispatch mode that was entered inside the block hides the DTensor; enter that "
                 "mode first"
             )
         may_be_dropout = op._schema.name.startswith("aten::bernoulli") and not self._explicit
-        if may_be_dropout and _calls_from(*_FUNCTION_TRANSFORMS):
+        if may_be_dropout and calls_from(*_FUNCTION_TRANSFORMS):
             raise Irreproducible(
                 "under torch.func it cannot be told from dropout, which CUDA draws in another way; "
                 "use torch.autograd"
@@ -232,7 +219,8 @@ class Block(TorchDispatchMode):
                 self._warn_of_autocast()
             if op is torch.ops.aten.native_dropout.default:
                 self._warn_of_ranks(named["input"])
-            return KERNELS[op](self.stream, named)
+            with self.release.around(_name(op)):
+                return KERNELS[op](self.stream, named)
         key = _composite_key(op)
         if key is None:
             raise Irreproducible(_composites.why_not(op))

@@ -3,18 +3,16 @@
 On the CPU they all end in a plain `bernoulli_`, which is not what CUDA runs.
 """
 
-import math
-import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch._ops import OpOverload
 
+from .. import _core, _releases
 from . import _shards
 from ._errors import Irreproducible
-from ._kernels import Arguments
+from ._kernels import FLOATS, Arguments
 from ._parts import check_device
 
 
@@ -38,9 +36,6 @@ _RECURRENT = {
     for overload in ("input", "data")
 }
 OPERATORS = frozenset({*DROPOUTS, _ATTENTION, *_RECURRENT})
-
-# Minus the value at which SELU saturates.
-_SATURATION = 1.7580993408473766
 
 
 def run_own(op: OpOverload, /, *args: Any, **kwargs: Any) -> Any:
@@ -70,31 +65,27 @@ def _only_math_attention() -> bool:
     )
 
 
-def _reciprocal(keep: float, dtype: torch.dtype, torch_version: str) -> float:
-    """What the GPU multiplies by when it is asked to divide by `keep`."""
-    major, minor = map(int, re.findall(r"\d+", torch_version)[:2])
-    if (major, minor) >= (2, 10) or dtype == torch.float64:
-        return 1 / keep
-    return float(np.float32(1) / np.float32(keep))
-
-
-def _empty_noise(x: torch.Tensor, by_channel: bool) -> torch.Tensor:
+def _empty_noise(x: torch.Tensor, by_channel: bool, torch_version: str) -> torch.Tensor:
     if not by_channel:
-        return torch.empty_like(x)
+        follows = _releases.rules(torch_version)["noise_follows_layout"]
+        layout = torch.preserve_format if follows else torch.contiguous_format
+        return torch.empty_like(x, memory_format=layout)
     shape = (*x.shape[:2], *(1,) * (x.dim() - 2))
     return _shards.empty_channels(x, shape) if _shards.is_dtensor(x) else x.new_empty(shape)
 
 
 def _unfused(x: torch.Tensor, p: float, kind: _Kind, torch_version: str) -> torch.Tensor:
-    kept = _empty_noise(x, kind.by_channel).bernoulli_(1 - p)
+    """The library's steps for this dropout, as operators that autograd can follow."""
+    if x.dtype not in FLOATS:
+        raise TypeError(f"dropout: x must be a real float tensor, got {x.dtype}")
+    dtype = str(x.dtype).removeprefix("torch.")
+    kept = _empty_noise(x, kind.by_channel, torch_version).bernoulli_(1 - p)
+    factor, kept_shift, dropped_shift = _core.unfused_steps(torch_version, dtype, p, kind.alpha)
     multiply = x.mul_ if kind.in_place else x.mul
     if not kind.alpha:
-        return multiply(kept.mul_(_reciprocal(1 - p, x.dtype, torch_version)))
-    gain = 1 / math.sqrt((_SATURATION * _SATURATION * p + 1) * (1 - p))
-    # The GPU adds a number to a 16-bit float in float32, where the CPU would round it first.
-    wide = torch.promote_types(x.dtype, torch.float32)
-    shift = (kept - 1).mul_(_SATURATION * gain).to(wide).add_(_SATURATION * gain * p).to(x.dtype)
-    return multiply(kept.mul_(gain)).add_(shift)
+        return multiply(kept.mul_(factor))
+    shift = (kept * kept_shift).add_((1 - kept).mul_(dropped_shift))
+    return multiply(kept.mul_(factor)).add_(shift)
 
 
 def run(

@@ -1,5 +1,6 @@
 """`dropout` and `Dropout`, which draw from a generator of their own and save one bit an element."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -8,9 +9,12 @@ from .._generator import Generator as Stream
 from . import _operators, _shards
 from ._block import Block
 from ._errors import Irreproducible
-from ._generator import Generator, state_of
+from ._generator import Generator
 from ._kernels import FLOATS
+from ._operators import Sizes
 from ._parts import dense_strides
+from ._release import ReleaseCheck
+from ._state import state_of
 
 
 def _check(name: str, p: float, generator: object) -> None:
@@ -27,22 +31,33 @@ def _check(name: str, p: float, generator: object) -> None:
 
 
 @torch.compiler.disable  # type: ignore[untyped-decorator]
-def _reserve_in_stream(stream: Stream, count: int) -> tuple[torch.Tensor, str | None, str]:
+def _reserve_in_stream(stream: Stream, x: torch.Tensor, shape: Sizes, strides: Sizes) -> Any:
     block = Block.current()
-    if block is None or block.stream is not stream:
+    if block is not None and block.stream is stream:
+        check = block.release
+    else:
+        check = ReleaseCheck(stream.torch_version)
         _operators.refuse_recomputation()
     before = state_of(stream)
-    _operators.skip_dropout(stream, count)
+    if not x.is_meta:
+        with check.around("dropout"):
+            _operators.skip_dropout(stream, x, shape, strides)
     return before, stream.gpu, stream.torch_version
 
 
-def _reserve(generator: Generator | Stream, x: torch.Tensor) -> Any:
+def _reserve(
+    generator: Generator | Stream, x: torch.Tensor, shape: Sizes = None, strides: Sizes = None
+) -> Any:
     """The state to draw from, the GPU and the version. A meta tensor uses nothing up."""
-    count = 0 if x.is_meta else x.numel()
+    x = x.detach()
     if isinstance(generator, Stream):
-        return _reserve_in_stream(generator, count)
+        return _reserve_in_stream(generator, x, shape, strides)
     rules = generator.gpu, generator.torch_version
-    return _operators.reserve(generator._state, count, *rules), *rules
+    if x.is_meta:
+        return generator._state.clone(), *rules
+    # A compiled original has another stream in any release, so there is nothing to warn of.
+    with nullcontext() if torch.compiler.is_compiling() else generator._release.around("dropout"):
+        return _operators.reserve(generator._state, x.numel(), *rules, x, shape, strides), *rules
 
 
 def _drop_share(x: Any, p: float, generator: Generator | Stream) -> torch.Tensor:
@@ -50,7 +65,8 @@ def _drop_share(x: Any, p: float, generator: Generator | Stream) -> torch.Tensor
         bounds = _shards.bounds(x)
     except Irreproducible as reason:
         raise NotImplementedError(f"samebits.torch cannot reproduce dropout: {reason}") from None
-    source = _reserve(generator, x)
+    like = torch.empty((0,) * x.dim(), dtype=x.dtype, device="meta" if x.is_meta else "cpu")
+    source = _reserve(generator, like, x.shape, x.stride())
     if bounds is None:
         return torch.clone(x)
     share, _ = _operators.dropout(_shards.unwrap(x), p, *source, x.shape, x.stride(), bounds[0])

@@ -4,29 +4,13 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
 import torch
 
 from .._generator import Generator as Stream
+from .._releases import DEFAULT
 from ._block import Block
-
-
-def as_tensor(state: bytes) -> torch.Tensor:
-    return torch.from_numpy(np.frombuffer(state, np.uint8).copy())
-
-
-def read_state(state: torch.Tensor, gpu: str | None, torch_version: str) -> Stream:
-    """The stream at an int64 [seed, offset], whose bits are read as unsigned."""
-    if state.dtype != torch.int64 or state.shape != (2,):
-        raise ValueError(
-            f"state must be an int64 [seed, offset], got {state.dtype} of {tuple(state.shape)}"
-        )
-    seed, offset = (value % 2**64 for value in state.tolist())
-    return Stream(seed, offset, gpu, torch_version)
-
-
-def state_of(stream: Stream) -> torch.Tensor:
-    return torch.from_numpy(np.array([stream.seed, stream.offset], np.uint64).view(np.int64))
+from ._release import ReleaseCheck
+from ._state import as_tensor, read_state, state_of
 
 
 def replace_generator(
@@ -55,9 +39,15 @@ class Generator:
     device = torch.device("cpu")
 
     def __init__(
-        self, seed: int, gpu: str | None = None, *, offset: int = 0, torch_version: str = "2.10"
+        self,
+        seed: int,
+        gpu: str | None = None,
+        *,
+        offset: int = 0,
+        torch_version: str | None = None,
     ) -> None:
-        stream = Stream(seed, offset, gpu, torch_version)
+        stream = Stream(seed, offset, gpu, DEFAULT if torch_version is None else torch_version)
+        self._release = ReleaseCheck(torch_version)
         self.gpu = stream.gpu
         self.torch_version = stream.torch_version
         # A tensor, so that torch.compile sees each draw change it.
@@ -111,7 +101,7 @@ class Generator:
         cls, function: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         self, args, kwargs = replace_generator(cls, None, args, kwargs)
-        with self._advancing() as stream, Block(stream, explicit=True).entered():
+        with self._advancing() as stream, Block(stream, self._release, explicit=True).entered():
             return function(*args, **kwargs)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -119,6 +109,7 @@ class Generator:
 
     def __setstate__(self, state: tuple[str | None, str, bytes]) -> None:
         self.gpu, self.torch_version, position = state
+        self._release = ReleaseCheck(self.torch_version)
         self.set_state(position)
 
     def __repr__(self) -> str:
@@ -132,11 +123,11 @@ Generator.__module__ = "samebits.torch"
 
 
 def generator(
-    seed: int, gpu: str | None = None, *, offset: int = 0, torch_version: str = "2.10"
+    seed: int, gpu: str | None = None, *, offset: int = 0, torch_version: str | None = None
 ) -> Generator:
     """Stands for `torch.Generator("cuda").manual_seed(seed)` on `gpu`, and needs no `replay`.
 
     Pass it as `generator=` to PyTorch's random functions, or to `dropout`. It fails
-    `isinstance(g, torch.Generator)`. The arguments are as for `samebits.Generator`.
+    `isinstance(g, torch.Generator)`. The arguments are as for `replay`.
     """
     return Generator(seed, gpu, offset=offset, torch_version=torch_version)

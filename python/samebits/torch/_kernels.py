@@ -4,18 +4,19 @@ The factories and the `_like`, functional and most `out=` forms are absent: PyTo
 these in the same way on every device.
 """
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
 
 import torch
 
-from .. import _core
+from .._fills import PLAIN_FILLS
 from .._generator import Generator
 from .._operators import unpack_mask
 from . import _shards
 from ._errors import Irreproducible
-from ._parts import Part, check_device, memory_order
+from ._parts import Part, check_device, launches, memory_order
 
 Arguments = dict[str, Any]
 
@@ -25,9 +26,23 @@ FLOATS = (torch.float16, torch.bfloat16, torch.float32, torch.float64)
 _NEARLY_ZERO = 1e-300
 
 
-def _fill(draw: Callable[..., object], tensor: torch.Tensor, *parameters: object) -> torch.Tensor:
+def _fill(draw: Any, tensor: torch.Tensor, *parameters: object) -> torch.Tensor:
+    """`draw` is a method of the stream."""
     part = Part.of(tensor).as_real().in_memory_order()
-    draw(part.shape, *parameters, dtype=part.data.dtype, region=part.region, out=part.data)
+    dtype = part.data.dtype
+    if not part.is_split_at_gaps:
+        draw(part.shape, *parameters, dtype=dtype, region=part.region, out=part.data)
+        return tensor
+    count = math.prod(part.shape)
+    if _shards.is_dtensor(tensor) or count * dtype.itemsize >= 2**31:
+        raise Irreproducible(
+            "its tensor has gaps, and is a DTensor that spans 2 GiB or a view that holds as much; "
+            "fill a dense tensor and copy it"
+        )
+    # Before its pieces, PyTorch reserves for the whole and never uses that.
+    draw(count, *parameters, dtype=dtype, region=slice(0))
+    for piece in launches(part.data):
+        draw(piece.shape, *parameters, dtype=dtype, out=piece)
     return tensor
 
 
@@ -50,6 +65,12 @@ def _normal_(stream: Generator, a: Arguments) -> torch.Tensor:
 
 def _uniform_(stream: Generator, a: Arguments) -> torch.Tensor:
     return _fill(stream.uniform, a["self"], a["from"], a["to"])
+
+
+def _plain_fill(name: str, stream: Generator, a: Arguments) -> torch.Tensor:
+    fill = PLAIN_FILLS[name]
+    _check_real(fill.method, a["self"])
+    return _fill(getattr(stream, name), a["self"], *(a[key] for key in fill.parameters.values()))
 
 
 def _random_(stream: Generator, a: Arguments) -> torch.Tensor:
@@ -144,12 +165,12 @@ def _randperm_out(stream: Generator, a: Arguments) -> torch.Tensor:
     check_device(out)
     if _shards.is_dtensor(out):
         raise Irreproducible("a permutation is drawn whole; draw a plain tensor and distribute it")
-    permutation = _core.randperm(stream._core, a["n"], out.dtype, out.detach())
+    permutation = stream.randperm(a["n"], dtype=out.dtype, out=out.new_empty(max(a["n"], 0)))
     return _resize(out, (a["n"],)).copy_(permutation)
 
 
 def fused_dropout(
-    stream: Generator, x: Part, p: float, storage_offset: int, out: torch.Tensor
+    stream: Generator, x: Part, p: float, storage_offset: int, out: torch.Tensor | None
 ) -> torch.Tensor:
     """Writes y to `out`, and returns the packed mask."""
     mask: torch.Tensor = stream.dropout(
@@ -184,6 +205,10 @@ def _native_dropout(stream: Generator, a: Arguments) -> tuple[torch.Tensor, torc
 _aten = torch.ops.aten
 
 KERNELS: dict[object, Callable[[Generator, Arguments], object]] = {
+    **{
+        getattr(_aten, fill.method).default: functools.partial(_plain_fill, name)
+        for name, fill in PLAIN_FILLS.items()
+    },
     _aten.normal_.default: _normal_,
     _aten.normal.Tensor_float: _normal,
     _aten.normal.Tensor_float_out: _normal,

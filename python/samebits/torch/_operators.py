@@ -11,16 +11,30 @@ import torch
 
 from .._generator import Generator as Stream
 from .._operators import dropout_backward as apply_mask
-from ._block import in_backward
-from ._generator import read_state, state_of
+from ._callers import in_backward
 from ._kernels import fused_dropout
 from ._parts import Part
+from ._state import read_state, state_of
+
+Sizes = Sequence[int] | None
 
 
-def skip_dropout(stream: Stream, count: int) -> None:
-    """Advances as dropout of `count` elements does, which is the same for every dtype and p."""
-    nothing = torch.empty(0, dtype=torch.float32, device="cpu")
-    stream.dropout(nothing, 0.5, global_shape=(count,), region=(slice(0, 0),))
+def _place(x: torch.Tensor, shape: Sizes, strides: Sizes, starts: Sizes) -> tuple[Part, int]:
+    """x as a part of the tensor that the GPU held, and that tensor's storage offset."""
+    part = Part.of(x)
+    if not (shape and strides and starts):
+        return part, int(x.storage_offset())
+    region = (slice(start, start + size) for start, size in zip(starts, x.shape, strict=True))
+    return Part(part.data, tuple(shape), tuple(strides), tuple(region)), 0
+
+
+def skip_dropout(stream: Stream, x: torch.Tensor, shape: Sizes, strides: Sizes) -> None:
+    """Advances as dropout of x does. Its dtype and its place in memory count, and p does not."""
+    whole, storage_offset = _place(x, shape, strides, [0] * x.dim())
+    rank = len(whole.shape)
+    nothing = torch.empty((0,) * rank, dtype=x.dtype, device="cpu")
+    part = Part(nothing, whole.shape, whole.strides, (slice(0, 0),) * rank)
+    fused_dropout(stream, part, 0.5, storage_offset, None)
 
 
 def refuse_recomputation() -> None:
@@ -32,19 +46,34 @@ def refuse_recomputation() -> None:
         )
 
 
-@torch.library.custom_op("samebits::reserve", mutates_args=["state"])
-def reserve(state: torch.Tensor, count: int, gpu: str | None, torch_version: str) -> torch.Tensor:
-    """Advances the int64 [seed, offset] past a dropout, and returns what it was."""
+@torch.library.custom_op(
+    "samebits::reserve", mutates_args=["state"], tags=[torch.Tag.needs_exact_strides]
+)
+def reserve(
+    state: torch.Tensor,
+    count: int,
+    gpu: str | None,
+    torch_version: str,
+    x: torch.Tensor | None = None,
+    shape: Sequence[int] | None = None,
+    strides: Sequence[int] | None = None,
+) -> torch.Tensor:
+    """Advances the int64 [seed, offset] past a dropout, and returns what it was.
+
+    That is the dropout of x, placed as for `dropout`, or without x of `count` float32 elements.
+    """
     refuse_recomputation()
     before = state.clone()
     stream = read_state(state, gpu, torch_version)
-    skip_dropout(stream, count)
+    if x is None:
+        x, shape, strides = torch.empty(0, dtype=torch.float32, device="cpu"), [count], [1]
+    skip_dropout(stream, x, shape, strides)
     state.copy_(state_of(stream))
     return before
 
 
 @reserve.register_fake
-def _(state: torch.Tensor, count: int, gpu: str | None, torch_version: str) -> torch.Tensor:
+def _(state: torch.Tensor, *arguments: object) -> torch.Tensor:
     return torch.empty_like(state)
 
 
@@ -62,10 +91,7 @@ def dropout(
     """Returns y and the packed mask. The last three arguments place x in a larger tensor."""
     if x.is_cuda and torch.cuda.is_current_stream_capturing():
         raise NotImplementedError("dropout: a CUDA graph would repeat one mask; do not capture it")
-    part, storage_offset = Part.of(x), int(x.storage_offset())
-    if shape and strides and starts:
-        region = (slice(start, start + size) for start, size in zip(starts, x.shape, strict=True))
-        part, storage_offset = Part(part.data, tuple(shape), tuple(strides), tuple(region)), 0
+    part, storage_offset = _place(x, shape, strides, starts)
     y = torch.empty_like(x)
     stream = read_state(state, gpu, torch_version)
     return y, fused_dropout(stream, part, p, storage_offset, Part.of(y).data)

@@ -85,10 +85,38 @@ class Part:
 
     def in_memory_order(self) -> "Part":
         """Permuted so that row-major order is the order in which the GPU fills it."""
-        span = sum((size - 1) * step for size, step in zip(self.shape, self.strides, strict=True))
-        if not self.is_dense and 1 + span * self.data.element_size() >= 2**31:
-            raise Irreproducible(
-                "its tensor has gaps and spans 2 GiB or more, so the GPU would fill it in pieces; "
-                "fill a dense tensor and copy it"
-            )
         return self.permute(memory_order(self.strides))
+
+    @property
+    def is_split_at_gaps(self) -> bool:
+        """Whether the GPU fills it in other pieces than it would a dense tensor."""
+        return not _fits(self.shape, self.strides, self.data.element_size()) and not self.is_dense
+
+
+def _fits(shape: Sequence[int], strides: Sequence[int], item_size: int) -> bool:
+    """Whether one launch can address it with 32-bit byte offsets."""
+    span = sum((size - 1) * step for size, step in zip(shape, strides, strict=True))
+    return 1 + span * item_size < 2**31
+
+
+def launches(view: torch.Tensor) -> list[torch.Tensor]:
+    """The pieces that the GPU fills, in turn, of a view whose axes are in memory order."""
+    shape: list[int] = []
+    strides: list[int] = []
+    for size, step in zip(view.shape, view.stride(), strict=True):
+        if size == 1:
+            continue
+        if shape and strides[-1] == size * step:
+            shape[-1], strides[-1] = shape[-1] * size, step
+        else:
+            shape.append(size)
+            strides.append(step)
+
+    def halved(piece: torch.Tensor) -> list[torch.Tensor]:
+        if _fits(piece.shape, strides, piece.element_size()):
+            return [piece]
+        axis = max(range(len(strides)), key=lambda axis: (piece.shape[axis] - 1) * strides[axis])
+        first, second = piece.tensor_split([piece.shape[axis] // 2], axis)
+        return halved(first) + halved(second)
+
+    return halved(view.as_strided(shape, strides))

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from typing import Literal
 
 from .._generator import Generator
+from .._releases import DEFAULT
 from . import _patches
 from ._block import Block
+from ._release import ReleaseCheck
 from ._watch import watch
 
 
@@ -16,7 +18,7 @@ def replay(
     seed: int,
     *,
     offset: int = 0,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     unsupported: Literal["raise", "torch"] = "raise",
 ) -> Iterator[Generator]:
     """Draws what the same code would under `torch.device("cuda")` on `gpu`, in eager mode.
@@ -30,13 +32,15 @@ def replay(
         gpu: As for `samebits.normal`. With None, a draw that depends on the GPU is an error.
         seed: The seed of the GPU's generator. PyTorch's CPU generator is not seeded.
         offset: Its offset at the start, a multiple of 4.
-        torch_version: The PyTorch release whose rules apply.
+        torch_version: The PyTorch release whose rules apply. Without one it is "2.10", with a
+            warning at the first draw that the installed PyTorch would make differently.
         unsupported: For an operation that cannot be reproduced, "raise" raises
             NotImplementedError. "torch" warns once and lets PyTorch draw.
     """
     if unsupported not in ("raise", "torch"):
         raise ValueError(f"replay: unsupported must be 'raise' or 'torch', got {unsupported!r}")
-    block = Block(Generator(seed, offset, gpu, torch_version), lenient=unsupported == "torch")
+    stream = Generator(seed, offset, gpu, DEFAULT if torch_version is None else torch_version)
+    block = Block(stream, ReleaseCheck(torch_version), lenient=unsupported == "torch")
     surprises = watch.surprises()
     with _patches.installed(), block.entered():
         yield block.stream

@@ -13,8 +13,10 @@ from typing import Any
 import torch
 
 from .._generator import Generator
-from ._block import Block, in_backward
-from ._generator import as_tensor, replace_generator
+from ._block import Block
+from ._callers import in_backward
+from ._generator import replace_generator
+from ._state import as_tensor
 from ._watch import own_generators, state_bytes, watch
 
 # A state that is saved in a block is PyTorch's CPU state, then this record, then the state of each

@@ -9,6 +9,7 @@ from typing import Any
 
 import samebits as sb
 
+from .._releases import nearest_known
 from . import _runs
 from ._report import Report
 
@@ -30,7 +31,7 @@ def _describe(about: dict[str, Any]) -> str:
         note = "not known by this name"
     return (
         f"{about['card']} ({geometry[0]}x{geometry[1]}, {note}), PyTorch {about['torch']}, "
-        f"by the rules of {_runs.rules_for(about['torch'])}"
+        f"by the rules of {nearest_known(about['torch'])}"
     )
 
 
@@ -49,13 +50,16 @@ def _live(record: Path | None) -> Report:
 
     reference = PyTorch()
     print(_describe(reference.about), flush=True)
-    report, recording = _runs.live(
-        reference, ["cpu", "cuda"] if sb.build_info()["cuda"] else ["cpu"]
-    )
+    report = Report()
+    recording = _runs.record(reference, report)
     if record:
         unfinished = record.with_name(f".{record.name}.{os.getpid()}")
         unfinished.write_text(_runs.dumps(recording))
         unfinished.replace(record)
+    if reason := _runs.why_not_on_cuda(reference.about):
+        print(f"The CUDA back end is left out: {reason}", flush=True)
+    else:
+        _runs.replay(recording, report, "cuda")
     return report
 
 
@@ -63,7 +67,9 @@ def _replay(path: Path) -> Report:
     try:
         recording = _runs.loads(path.read_text())
         print(_describe(recording), flush=True)
-        return _runs.replay(recording)
+        report = Report()
+        _runs.replay(recording, report)
+        return report
     except (OSError, ValueError) as error:
         raise _CannotRunError(f"cannot replay {path}: {error}") from None
     except (KeyError, IndexError, TypeError, AttributeError, OverflowError) as error:

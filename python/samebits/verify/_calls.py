@@ -8,6 +8,8 @@ import numpy.typing as npt
 
 Array: TypeAlias = npt.NDArray[Any]
 
+UNFUSED_DROPOUTS = ("inplace_dropout", "feature_dropout", "alpha_dropout", "feature_alpha_dropout")
+
 
 @dataclass(frozen=True)
 class Call:

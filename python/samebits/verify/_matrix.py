@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ._calls import Call
+from .. import ops
+from .._fills import PLAIN_FILLS
+from ._calls import UNFUSED_DROPOUTS, Call
 
 FLOATS = ["float16", "bfloat16", "float32", "float64"]
 INTEGERS = ["uint8", "int8", "int16", "int32", "int64"]
@@ -12,7 +14,7 @@ INTEGERS = ["uint8", "int8", "int16", "int32", "int64"]
 
 def matrix(resident: int) -> list[Call]:
     """For a GPU that holds `resident` threads at once."""
-    parts = [_fills, _integers, _moments, _dropouts, _splits, _programs]
+    parts = [_fills, _integers, _moments, _dropouts, _splits, _programs, _plain_fills]
     calls = [call for part in parts for call in part(resident)]
     # Both halves of the key, and the carry into the counter's second word, get their turn.
     seeds = [0, 42, 2**63 + 5, 2**64 - 1, 2**32 + 7]
@@ -47,6 +49,16 @@ def _fills(t: int) -> Iterator[Call]:
         yield Call("bernoulli", "bernoulli", [t], "bool", {"p": edge})
 
 
+def _plain_fills(t: int) -> Iterator[Call]:
+    for name, fill in PLAIN_FILLS.items():
+        dtypes = next(a.dtypes for a in ops.schema(fill.schema).attributes if a.name == "dtype")
+        for dtype in dtypes:
+            for args in fill.examples:
+                yield Call(name, name, [4 * t + 1], dtype, args)
+        # Enough draws to try every segment of the function units many times.
+        yield Call(name, name, [16 * t], "float32", fill.examples[0])
+
+
 def _integers(t: int) -> Iterator[Call]:
     for dtype in ["bool", *INTEGERS, *FLOATS]:
         bounds: list[tuple[int | None, int | None]] = [
@@ -61,6 +73,8 @@ def _integers(t: int) -> Iterator[Call]:
             bounds += [(-(2**62), 2**62 + 1), (-(2**63), None)]
         for low, high in bounds:
             yield Call("randint", "randint", [4 * t + 1], dtype, {"low": low, "high": high})
+    for dtype, top in [("uint16", 2**16), ("uint32", 2**32), ("uint64", 2**63 - 1)]:
+        yield Call("randint", "randint", [4 * t + 1], dtype, {"low": 1, "high": top})
     for n in _around(t, 2 * t, 4 * t):
         yield Call("randint", "randint", [n], "int64", {"low": -5, "high": 2**40})
     # Short permutations often have tied keys, and from 30,084 the keys have 64 bits.
@@ -98,6 +112,9 @@ def _dropouts(t: int) -> Iterator[Call]:
         for p in [1e-9, 0.1, 0.5, 0.999]:
             yield call("inf, NaN and -0", [1024], dtype, p=p, x="special")
         yield call("inf, NaN and -0", [1024], dtype, p=1.0, x="special")
+        for op in UNFUSED_DROPOUTS:
+            yield Call(op, op, [t // 64 + 1, 64, 3], dtype, {"p": 0.15, "x": "thirds"})
+            yield Call(op, op, [16, 64], dtype, {"p": 0.15, "x": "special"})
 
 
 def _splits(t: int) -> Iterator[Call]:

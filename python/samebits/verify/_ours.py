@@ -7,13 +7,14 @@ import numpy as np
 
 import samebits as sb
 
-from ._calls import Call, Outcome, make_input, operand, to_numpy, to_torch
+from .._fills import PLAIN_FILLS
+from ._calls import UNFUSED_DROPOUTS, Call, Outcome, make_input, operand, to_numpy, to_torch
 
-_FILLS = ("normal", "uniform", "randint", "bernoulli")
+_FILLS = ("normal", "uniform", "randint", "bernoulli", *PLAIN_FILLS)
 
 
 def needs_pytorch(call: Call) -> bool:
-    return call.op not in (*_FILLS, "randperm", "dropout")
+    return call.op not in (*_FILLS, *UNFUSED_DROPOUTS, "randperm", "dropout")
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,12 @@ class Ours:
         g = sb.Generator(call.seed, call.offset, self.gpu, self.torch_version)
         if call.op == "dropout":
             outputs = self._dropout(call, g)
+        elif call.op in UNFUSED_DROPOUTS:
+            x = self._place(make_input(call.args["x"], call.shape, call.dtype))
+            outputs = {"y": getattr(g, call.op)(x, call.args["p"])[0]}
         elif call.op == "randperm":
-            beside = self._empty([0], call.dtype)
-            outputs = {"y": sb._core.randperm(g._core, call.shape[0], call.dtype, beside)}
+            out = self._empty(call.shape, call.dtype)
+            outputs = {"y": g.randperm(call.shape[0], dtype=call.dtype, out=out)}
         else:
             outputs = {"y": self._fill(call, g)}
         return Outcome({name: to_numpy(value) for name, value in outputs.items()}, g.offset)

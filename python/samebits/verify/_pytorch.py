@@ -6,7 +6,8 @@ from typing import Any
 
 import torch
 
-from ._calls import Call, Outcome, make_input, operand, to_numpy, to_torch
+from .._fills import PLAIN_FILLS
+from ._calls import UNFUSED_DROPOUTS, Call, Outcome, make_input, operand, to_numpy, to_torch
 from ._programs import PROGRAMS
 
 
@@ -46,6 +47,10 @@ def draw(call: Call, device: str) -> dict[str, torch.Tensor]:
         return PROGRAMS[call.op](call, device)
     if call.op == "dropout":
         return _dropout(call, device)
+    if call.op in UNFUSED_DROPOUTS:
+        x = to_torch(make_input(call.args["x"], call.shape, call.dtype), device)
+        name = "dropout_" if call.op == "inplace_dropout" else call.op
+        return {"y": getattr(torch, name)(x, call.args["p"], True)}
     with warnings.catch_warnings():
         # random_ warns of a range whose integers a float dtype cannot all hold.
         warnings.simplefilter("ignore", UserWarning)
@@ -61,6 +66,9 @@ def _fill(call: Call, device: str) -> torch.Tensor:
     if call.op == "normal" and any(isinstance(value, torch.Tensor) for value in args.values()):
         return torch.normal(args["mean"], args["std"])
     y = torch.empty(call.shape, dtype=dtype, device=device)
+    if fill := PLAIN_FILLS.get(call.op):
+        getattr(y, fill.method)(**{fill.parameters[name]: value for name, value in args.items()})
+        return y
     if call.op == "normal":
         return y.normal_(**args)
     if call.op == "uniform":

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 import samebits as sb
 
+from .._releases import nearest_known, numbers
 from ._calls import Call, Outcome
 from ._compare import compare, compare_summary, summarize
 from ._matrix import matrix
@@ -23,17 +24,11 @@ class Reference(Protocol):
     def run(self, call: Call) -> Outcome | None: ...
 
 
-def rules_for(torch_version: str) -> str:
-    """That release's own rules, or for a later release the newest that are known."""
-    newest = sb.Generator(0).torch_version
-    release, known = ([int(part) for part in v.split(".")[:2]] for v in (torch_version, newest))
-    return (
-        sb.Generator(0, torch_version=torch_version).torch_version if release <= known else newest
-    )
-
-
 def _ours(about: dict[str, Any], device: str) -> Ours:
-    return Ours(f"{about['sms']}x{about['threads_per_sm']}", rules_for(about["torch"]), device)
+    gpu = f"{about['sms']}x{about['threads_per_sm']}"
+    if numbers(about.get("capability", "")) >= (7, 0):
+        gpu += f",{about['capability']}"
+    return Ours(gpu, nearest_known(about["torch"]), device)
 
 
 def _try(ours: Ours, call: Call, report: Report) -> Outcome | None:
@@ -45,42 +40,53 @@ def _try(ours: Ours, call: Call, report: Report) -> Outcome | None:
         return None
 
 
-def live(reference: Reference, devices: list[str]) -> tuple[Report, dict[str, Any]]:
-    """Runs the matrix on both sides, ours on each device. Returns the recording too."""
-    about, report, entries = reference.about, Report(), []
+def record(reference: Reference, report: Report) -> dict[str, Any]:
+    """Runs the matrix through PyTorch, and compares with ours on the CPU.
+
+    No kernel of ours runs on the GPU here, since one that faulted would lose the recording.
+    """
+    about, entries = reference.about, []
     for call in matrix(about["sms"] * (about["threads_per_sm"] // 256 * 256)):
         try:
             theirs = reference.run(call)
         except RuntimeError as error:
-            report.fail(call, devices[0], f"PyTorch raised {error!r}")
+            report.fail(call, "cpu", f"PyTorch raised {error!r}")
             continue
         if theirs is None:
-            report.skip(call, devices[0])
+            report.skip(call, "cpu")
             continue
-        outcomes = [_try(_ours(about, device), call, report) for device in devices]
-        for device, ours in zip(devices, outcomes, strict=True):
-            if ours is not None:
-                report.add(call, device, ours, theirs.outputs, theirs.offset, compare)
-        first = (outcomes[0] or theirs).outputs
-        outputs = {name: summarize(y, first.get(name, y)) for name, y in theirs.outputs.items()}
+        if ours := _try(_ours(about, "cpu"), call, report):
+            report.add(call, "cpu", ours, theirs.outputs, theirs.offset, compare)
+        guide = (ours or theirs).outputs
+        outputs = {name: summarize(y, guide.get(name, y)) for name, y in theirs.outputs.items()}
         entries.append({"call": asdict(call), "outputs": outputs, "next_offset": theirs.offset})
     header = {"format": FORMAT, "version": FORMAT_VERSION, **about, "samebits": sb.__version__}
-    return report, {**header, "calls": entries}
+    return {**header, "calls": entries}
 
 
-def replay(recording: dict[str, Any]) -> Report:
-    """Checks the CPU library against a recording. Its programs are skipped without PyTorch."""
-    report, ours = Report(), _ours(recording, "cpu")
+def why_not_on_cuda(about: dict[str, Any]) -> str:
+    """Why the CUDA back end cannot run here, as on an old card or driver. It is empty if it can."""
+    if not sb.build_info()["cuda"]:
+        return "this build has none"
+    try:
+        _ours(about, "cuda").run(Call("", "uniform", [1], "float32"))
+    except RuntimeError as error:
+        return str(error)
+    return ""
+
+
+def replay(recording: dict[str, Any], report: Report, device: str = "cpu") -> None:
+    """Checks the library against a recording. Its programs are skipped without PyTorch."""
+    ours = _ours(recording, device)
     has_pytorch = importlib.util.find_spec("torch") is not None
     for entry in recording["calls"]:
         call = Call(**entry["call"])
         if needs_pytorch(call) and not has_pytorch:
-            report.skip(call, "cpu")
+            report.skip(call, device)
         elif outcome := _try(ours, call, report):
             report.add(
-                call, "cpu", outcome, entry["outputs"], entry["next_offset"], compare_summary
+                call, device, outcome, entry["outputs"], entry["next_offset"], compare_summary
             )
-    return report
 
 
 def dumps(recording: dict[str, Any]) -> str:

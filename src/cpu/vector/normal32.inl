@@ -34,10 +34,10 @@ inline void logs(const float* u, int count, float* out) {
 }
 
 template <class Format, bool Sine, bool Cosine>
-HWY_INLINE void store_normals(const Transform& t, const float* radii, const Phases& phases,
-                              int count, uint8_t* sines, uint8_t* cosines) {
-  const F32 std = splat(static_cast<float>(t.scale));
-  const F32 mean = splat(static_cast<float>(t.shift));
+HWY_INLINE void store_normals(const Normal& t, const float* radii, const Phases& phases, int count,
+                              uint8_t* sines, uint8_t* cosines) {
+  const F32 std = splat(static_cast<float>(t.std));
+  const F32 mean = splat(static_cast<float>(t.mean));
   for (int i = 0; i < count; i += kLanes32) {
     const SineCosine unit = sine_unit(phases, i);
     const F32 radius = hn::Load(df32, radii + i);
@@ -52,7 +52,7 @@ HWY_INLINE void store_normals(const Transform& t, const float* radii, const Phas
 }
 
 /// Two lanes from two words. Either output may be null.
-inline void normal32(const Transform& t, const uint32_t* a, const uint32_t* b, int count,
+inline void normal32(const Normal& t, const uint32_t* a, const uint32_t* b, int count,
                      uint8_t* sines, uint8_t* cosines) {
   alignas(64) float radii[kTile];
   Phases phases;

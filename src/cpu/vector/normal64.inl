@@ -18,9 +18,9 @@ HWY_INLINE F64 log64(F64 u) {
   return hn::Add(high, hn::MulAdd(e, splat(kLn2Low), hn::Sub(low, lost)));
 }
 
-inline void normal64(const Transform& t, const LaneWords& words, int count, LaneOutputs out) {
-  const F64 std = splat(t.scale);
-  const F64 mean = splat(t.shift);
+inline void normal64(const Normal& t, const LaneWords& words, int count, LaneOutputs out) {
+  const F64 std = splat(t.std);
+  const F64 mean = splat(t.mean);
   alignas(64) double radii[kTile];
   for (int i = 0; i < count; i += kLanes64) {
     const F64 log = log64(uniform64(words[0] + i, words[1] + i));

@@ -7,7 +7,7 @@
 
 #include <array>
 
-#include "streams/sine.hpp"
+#include "math/sine.hpp"
 
 namespace samebits::detail::cpu {
 

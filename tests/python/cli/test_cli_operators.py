@@ -12,6 +12,11 @@ STREAM = {"seed": 7, "offset": 8, "gpu": "RTX 4090"}
 OPTIONS = "--seed 7 --offset 8 --gpu 'RTX 4090'"
 MASK = np.arange(100, 116, dtype=np.uint8)
 
+
+def dropped(function, *arguments, **options):
+    return dict(zip(("y", "mask"), function(*arguments, **options, **STREAM), strict=True))
+
+
 # For each operator: its options, and its outputs by name.
 CASES = {
     "StatelessNormal": (
@@ -36,9 +41,20 @@ CASES = {
     ),
     "DropOutV3": (
         f"--x x.npy --p 0.3 --noise-shape 1,none {OPTIONS}",
-        lambda: dict(
-            zip(("y", "mask"), sb.dropout(X, 0.3, noise_shape=(1, None), **STREAM), strict=True)
-        ),
+        lambda: dropped(sb.dropout, X, 0.3, noise_shape=(1, None)),
+    ),
+    "InplaceDropout": (
+        f"--x x.npy --p 0.3 --dim-order 1,0 {OPTIONS}",
+        lambda: dropped(sb.inplace_dropout, X, 0.3, dim_order=(1, 0)),
+    ),
+    "FeatureDropout": (
+        f"--x x.npy --p 0.3 --global-shape 9,7 --region 2:7 {OPTIONS}",
+        lambda: dropped(sb.feature_dropout, X, 0.3, global_shape=(9, 7), region=np.s_[2:7]),
+    ),
+    "AlphaDropout": (f"--x x.npy --p 0.3 {OPTIONS}", lambda: dropped(sb.alpha_dropout, X, 0.3)),
+    "FeatureAlphaDropout": (
+        f"--x x.npy --p 0.3 {OPTIONS}",
+        lambda: dropped(sb.feature_alpha_dropout, X, 0.3),
     ),
     "DropOutV3Grad": (
         "--grad-y x.npy --mask mask.npy --scale 2",
@@ -226,7 +242,7 @@ def test_threads_and_cpu_target_change_nothing(cli, assert_same, target):
         ("normal --shape 4 --seed 0 --mean 1e999", "does not fit in float64"),
         ("normal --shape 4 --seed 0 --std -1", "std"),
         ("normal --shape 100000000 --seed 0 --gpu A100 --std -1", "std"),
-        ("normal --shape 4 --seed 0 --gpu A1000", "unknown gpu"),
+        ("normal --shape 4 --seed 0 --gpu A101", "unknown gpu"),
         ("normal --shape 4 --seed 0 --gpu H100", "H100 SXM"),
         ("normal --shape 4 --seed 0 --dtype int32", "dtype"),
         ("normal --shape 4 --seed 0 --torch-version 99.0", "99.0"),
@@ -275,6 +291,6 @@ def test_listings(cli):
     assert [line[3:] for line in reference if line.startswith("## ")] == names
     gpus = [line.split() for line in cli.text("gpus").splitlines()[1:]]
     assert len(gpus) == len(sb.gpus())
-    assert ["A100", "108", "2048", "221184"] in gpus
+    assert ["A100", "108", "2048", "221184", "8.0"] in gpus
     assert cli.text("--version") == f"{sb.__version__}\n"
     assert f"version: {sb.__version__}\n" in cli.text("info")

@@ -168,11 +168,17 @@ def test_gaps_use_no_draws_and_are_not_written():
     assert_same_bits(base, expected)
 
 
-def test_a_gapped_view_past_32_bit_offsets_is_refused():
+def test_a_gapped_view_past_32_bit_offsets_is_filled_in_pieces():
     base = torch.empty(2**31 + 1, dtype=torch.uint8)  # Three of its pages are ever touched.
+    with replay(offset=8) as stream:
+        split = base[:: 2**31 - 1].random_().clone()
+        with pytest.raises(NotImplementedError, match=r"normal_.*2 GiB"):
+            torch.empty(2**30)[::2].normal_()
+    # The first 4 are reserved for the whole, and never used.
+    pieces = [direct(offset=k).randint(1, None, None, dtype=torch.uint8) for k in (12, 16)]
+    assert_same_bits(split, torch.cat(pieces))
+    assert stream.offset == 20
     with replay():
-        with pytest.raises(NotImplementedError, match=r"random_.*2 GiB"):
-            base[:: 2**31 - 1].random_()
         fits = base[:: 2**31 - 2].random_()
     assert_same_bits(fits, direct().randint(2, None, None, dtype=torch.uint8))
 
@@ -251,10 +257,13 @@ def test_autograd_notices_a_fill():
 
 def test_trunc_normal_and_orthogonal_get_the_same_draws():
     with replay() as stream:
-        truncated = nn.init.trunc_normal_(empty())
+        truncated = nn.init.trunc_normal_(empty(), a=-9, b=9)
         orthogonal = nn.init.orthogonal_(torch.empty(8, 8))
-    g, edge = direct(), math.erf(math.sqrt(2))
-    torch.testing.assert_close(truncated, g.uniform(S, -edge, edge, dtype=F32).erfinv() * 2**0.5)
+    g = direct()
+    if torch.__version__ >= "2.12":
+        assert_same_bits(truncated, g.normal(S, dtype=F32))
+    else:
+        torch.testing.assert_close(truncated, g.uniform(S, -1, 1, dtype=F32).erfinv() * 2**0.5)
     q, r = np.linalg.qr(g.normal((8, 8)))
     np.testing.assert_allclose(orthogonal, q * np.sign(np.diag(r)), atol=1e-5)
     assert stream.offset == g.offset

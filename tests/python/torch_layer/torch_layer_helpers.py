@@ -11,7 +11,7 @@ FLOATS = [torch.float32, torch.float16, torch.bfloat16, torch.float64]
 
 
 def replay(**options):
-    return sb.torch.replay(GPU, SEED, **options)
+    return sb.torch.replay(GPU, SEED, **{"torch_version": "2.10", **options})
 
 
 def direct(**options):

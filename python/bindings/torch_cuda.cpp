@@ -1,0 +1,220 @@
+// The functions on PyTorch's CUDA stream. The package passes their arguments by position.
+
+#include "calls.hpp"
+
+namespace samebits::python {
+
+// <generated bindings>
+namespace {
+
+nb::object py_normal(handle source, handle shape, handle mean, handle std, handle dtype,
+                     handle region, handle out) {
+  static const ops::Port& mean_port = port("StatelessNormal", "mean");
+  static const ops::Port& std_port = port("StatelessNormal", "std");
+  Arrays arrays("normal");
+  NormalOptions options;
+  const auto shape_value = arrays.argument("shape", shape).shape();
+  options.dtype = arrays.dtype(arrays.argument("dtype", dtype));
+  options.out = arrays.output(arrays.argument("out", out));
+  arrays.look_ahead(mean, arrays.argument("std", std));
+  options.mean = arrays.operand(arrays.argument("mean", mean), mean_port, options.dtype);
+  options.std = arrays.operand(arrays.argument("std", std), std_port, options.dtype);
+  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.execution = arrays.execution();
+  // Even an operand of rank 0 says where the caller wants the result.
+  if (!options.out.defined()) options.execution.device = arrays.device();
+  const auto y = draw(
+      "normal", source, [&](const Stream& stream) { return normal(shape_value, stream, options); },
+      [&](Generator& generator) { return generator.normal(shape_value, options); });
+  return arrays.result(y, out);
+}
+
+nb::object py_uniform(handle source, handle shape, handle low, handle high, handle dtype,
+                      handle region, handle out) {
+  Arrays arrays("uniform");
+  UniformOptions options;
+  const auto shape_value = arrays.argument("shape", shape).shape();
+  options.dtype = arrays.dtype(arrays.argument("dtype", dtype));
+  options.out = arrays.output(arrays.argument("out", out));
+  options.low = arrays.argument("low", low).number();
+  options.high = arrays.argument("high", high).number();
+  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.execution = arrays.execution();
+  const auto y = draw(
+      "uniform", source,
+      [&](const Stream& stream) { return uniform(shape_value, stream, options); },
+      [&](Generator& generator) { return generator.uniform(shape_value, options); });
+  return arrays.result(y, out);
+}
+
+nb::object py_randint(handle source, handle shape, handle low, handle high, handle dtype,
+                      handle region, handle out) {
+  Arrays arrays("randint");
+  RandintOptions options;
+  const auto shape_value = arrays.argument("shape", shape).shape();
+  options.dtype = arrays.dtype(arrays.argument("dtype", dtype));
+  options.out = arrays.output(arrays.argument("out", out));
+  const auto low_value = arrays.argument("low", low).optional_integer();
+  const auto high_value = arrays.argument("high", high).optional_integer();
+  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.execution = arrays.execution();
+  const auto y = draw(
+      "randint", source,
+      [&](const Stream& stream) {
+        return randint(shape_value, low_value, high_value, stream, options);
+      },
+      [&](Generator& generator) {
+        return generator.randint(shape_value, low_value, high_value, options);
+      });
+  return arrays.result(y, out);
+}
+
+nb::object py_bernoulli(handle source, handle shape, handle p, handle dtype, handle region,
+                        handle out) {
+  static const ops::Port& p_port = port("StatelessBernoulli", "p");
+  Arrays arrays("bernoulli");
+  BernoulliOptions options;
+  const auto shape_value = arrays.argument("shape", shape).shape();
+  options.dtype = arrays.dtype(arrays.argument("dtype", dtype));
+  options.out = arrays.output(arrays.argument("out", out));
+  const auto p_value = arrays.operand(arrays.argument("p", p), p_port, options.dtype);
+  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.execution = arrays.execution();
+  // Even an operand of rank 0 says where the caller wants the result.
+  if (!options.out.defined()) options.execution.device = arrays.device();
+  const auto y = draw(
+      "bernoulli", source,
+      [&](const Stream& stream) { return bernoulli(shape_value, p_value, stream, options); },
+      [&](Generator& generator) { return generator.bernoulli(shape_value, p_value, options); });
+  return arrays.result(y, out);
+}
+
+nb::object py_randperm(handle source, handle n, handle dtype, handle out) {
+  Arrays arrays("randperm");
+  RandpermOptions options;
+  options.dtype = arrays.dtype(arrays.argument("dtype", dtype));
+  options.out = arrays.output(arrays.argument("out", out));
+  const auto n_value = arrays.argument("n", n).integer();
+  options.execution = arrays.execution();
+  const auto y = draw(
+      "randperm", source, [&](const Stream& stream) { return randperm(n_value, stream, options); },
+      [&](Generator& generator) { return generator.randperm(n_value, options); });
+  return arrays.result(y, out);
+}
+
+nb::object py_dropout(handle source, handle x, handle p, handle noise_shape, handle global_shape,
+                      handle region, handle dim_order, handle storage_offset, handle out) {
+  static const ops::Port& x_port = port("DropOutV3", "x");
+  Arrays arrays("dropout");
+  DropoutOptions options;
+  options.out = arrays.output(arrays.argument("out", out));
+  const auto x_value = arrays.input(arrays.argument("x", x), x_port);
+  const auto p_value = arrays.argument("p", p).number();
+  options.noise_shape = arrays.argument("noise_shape", noise_shape).noise_shape(true);
+  options.global_shape = arrays.argument("global_shape", global_shape).optional_shape();
+  options.region = arrays.argument("region", region).region(x_value.rank());
+  options.dim_order = arrays.argument("dim_order", dim_order).optional_shape();
+  options.storage_offset = arrays.argument("storage_offset", storage_offset).integer();
+  options.execution = arrays.execution();
+  const auto [y, mask] = draw(
+      "dropout", source,
+      [&](const Stream& stream) { return dropout(x_value, p_value, stream, options); },
+      [&](Generator& generator) { return generator.dropout(x_value, p_value, options); });
+  return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
+}
+
+nb::object py_inplace_dropout(handle source, handle x, handle p, handle global_shape, handle region,
+                              handle dim_order, handle out) {
+  static const ops::Port& x_port = port("InplaceDropout", "x");
+  Arrays arrays("inplace_dropout");
+  InplaceDropoutOptions options;
+  options.out = arrays.output(arrays.argument("out", out));
+  const auto x_value = arrays.input(arrays.argument("x", x), x_port);
+  const auto p_value = arrays.argument("p", p).number();
+  options.global_shape = arrays.argument("global_shape", global_shape).optional_shape();
+  options.region = arrays.argument("region", region).region(x_value.rank());
+  options.dim_order = arrays.argument("dim_order", dim_order).optional_shape();
+  options.execution = arrays.execution();
+  const auto [y, mask] = draw(
+      "inplace_dropout", source,
+      [&](const Stream& stream) { return inplace_dropout(x_value, p_value, stream, options); },
+      [&](Generator& generator) { return generator.inplace_dropout(x_value, p_value, options); });
+  return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
+}
+
+nb::object py_feature_dropout(handle source, handle x, handle p, handle global_shape, handle region,
+                              handle out) {
+  static const ops::Port& x_port = port("FeatureDropout", "x");
+  Arrays arrays("feature_dropout");
+  FeatureDropoutOptions options;
+  options.out = arrays.output(arrays.argument("out", out));
+  const auto x_value = arrays.input(arrays.argument("x", x), x_port);
+  const auto p_value = arrays.argument("p", p).number();
+  options.global_shape = arrays.argument("global_shape", global_shape).optional_shape();
+  options.region = arrays.argument("region", region).region(x_value.rank());
+  options.execution = arrays.execution();
+  const auto [y, mask] = draw(
+      "feature_dropout", source,
+      [&](const Stream& stream) { return feature_dropout(x_value, p_value, stream, options); },
+      [&](Generator& generator) { return generator.feature_dropout(x_value, p_value, options); });
+  return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
+}
+
+nb::object py_alpha_dropout(handle source, handle x, handle p, handle global_shape, handle region,
+                            handle dim_order, handle out) {
+  static const ops::Port& x_port = port("AlphaDropout", "x");
+  Arrays arrays("alpha_dropout");
+  AlphaDropoutOptions options;
+  options.out = arrays.output(arrays.argument("out", out));
+  const auto x_value = arrays.input(arrays.argument("x", x), x_port);
+  const auto p_value = arrays.argument("p", p).number();
+  options.global_shape = arrays.argument("global_shape", global_shape).optional_shape();
+  options.region = arrays.argument("region", region).region(x_value.rank());
+  options.dim_order = arrays.argument("dim_order", dim_order).optional_shape();
+  options.execution = arrays.execution();
+  const auto [y, mask] = draw(
+      "alpha_dropout", source,
+      [&](const Stream& stream) { return alpha_dropout(x_value, p_value, stream, options); },
+      [&](Generator& generator) { return generator.alpha_dropout(x_value, p_value, options); });
+  return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
+}
+
+nb::object py_feature_alpha_dropout(handle source, handle x, handle p, handle global_shape,
+                                    handle region, handle out) {
+  static const ops::Port& x_port = port("FeatureAlphaDropout", "x");
+  Arrays arrays("feature_alpha_dropout");
+  FeatureAlphaDropoutOptions options;
+  options.out = arrays.output(arrays.argument("out", out));
+  const auto x_value = arrays.input(arrays.argument("x", x), x_port);
+  const auto p_value = arrays.argument("p", p).number();
+  options.global_shape = arrays.argument("global_shape", global_shape).optional_shape();
+  options.region = arrays.argument("region", region).region(x_value.rank());
+  options.execution = arrays.execution();
+  const auto [y, mask] = draw(
+      "feature_alpha_dropout", source,
+      [&](const Stream& stream) {
+        return feature_alpha_dropout(x_value, p_value, stream, options);
+      },
+      [&](Generator& generator) {
+        return generator.feature_alpha_dropout(x_value, p_value, options);
+      });
+  return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
+}
+
+}  // namespace
+
+void bind_torch_cuda(nb::module_& module) {
+  define(module, "normal", py_normal);
+  define(module, "uniform", py_uniform);
+  define(module, "randint", py_randint);
+  define(module, "bernoulli", py_bernoulli);
+  define(module, "randperm", py_randperm);
+  define(module, "dropout", py_dropout);
+  define(module, "inplace_dropout", py_inplace_dropout);
+  define(module, "feature_dropout", py_feature_dropout);
+  define(module, "alpha_dropout", py_alpha_dropout);
+  define(module, "feature_alpha_dropout", py_feature_alpha_dropout);
+}
+// </generated>
+
+}  // namespace samebits::python

@@ -1,0 +1,65 @@
+#include "call/torch_cuda/draws.hpp"
+
+#include <pthread.h>
+
+#include <exception>
+
+#include "core/errors.hpp"
+#include "streams/torch_cuda/layout.hpp"
+
+namespace samebits::detail {
+namespace {
+
+/// All but a few small cards hold at least this many threads.
+constexpr int64_t kPortableDraws = 16384;
+
+std::mutex mutex;
+// A child must not inherit the lock from a thread that it does not have.
+[[maybe_unused]] const int fork_handlers =
+    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+
+}  // namespace
+
+std::mutex& generator_mutex() { return mutex; }
+
+void check_offset(uint64_t offset) {
+  if (offset % 4 != 0) fail_value("offset must be a multiple of 4, got ", offset);
+}
+
+Draws::Draws(const Stream& stream) : stream_(stream), release_(stream.torch_version) {
+  if (!stream.gpu.empty()) gpu_ = find_gpu(stream.gpu);
+}
+
+Draws::~Draws() {
+  if (increment_ == 0 || std::uncaught_exceptions() == exceptions_) return;
+  const std::lock_guard lock(mutex);
+  if (generator_->seed.bits == reserved_.seed &&
+      generator_->offset == reserved_.offset + increment_) {
+    generator_->offset = reserved_.offset;
+  }
+}
+
+int64_t Draws::resident_threads(int64_t count) const {
+  if (gpu_) return gpu_->sms * (gpu_->threads_per_sm / kThreadsPerBlock) * kThreadsPerBlock;
+  if (count > kPortableDraws) {
+    fail_value("gpu is needed: the tensor has ", count, " draws, and above ", kPortableDraws,
+               " PyTorch's numbers can depend on the card. Name one, such as 'A100'");
+  }
+  return kPortableDraws;
+}
+
+void Draws::require_aligned_offset() const {
+  if (generator_ == nullptr) check_offset(stream_.offset);
+}
+
+Cursor Draws::reserve(uint64_t increment) {
+  if (generator_ == nullptr) return {stream_.seed.bits, stream_.offset};
+  exceptions_ = std::uncaught_exceptions();
+  const std::lock_guard lock(mutex);
+  reserved_ = {generator_->seed.bits, generator_->offset};
+  increment_ = (increment + 3) / 4 * 4;
+  generator_->offset += increment_;
+  return reserved_;
+}
+
+}  // namespace samebits::detail

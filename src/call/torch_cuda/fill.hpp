@@ -1,0 +1,30 @@
+#pragma once
+
+// What the operators that use PyTorch's fill kernel share.
+
+#include "call/call.hpp"
+#include "call/torch_cuda/draws.hpp"
+
+namespace samebits::detail {
+
+/// Lays out `count` elements. It checks, and reserves nothing.
+FillLayout fill_layout(const Draws& draws, const AnyDistribution& distribution, int64_t count);
+
+/// Draws a tensor, or a region of one. Call it after the other checks.
+Tensor fill(Call& call, Draws& draws, const AnyDistribution& distribution, const Shape& shape,
+            const Region& region, const Tensor& out);
+
+/// The whole of an operator whose distribution has only numbers as parameters.
+template <class Options>
+Tensor fill(Draws& draws, const AnyDistribution& distribution, const Shape& shape,
+            const Options& options) {
+  Call call(options.execution);
+  return fill(call, draws, distribution, shape, options.region, options.out);
+}
+
+/// An operand as a number, or else as a checked tensor that broadcasts to the shape.
+Moment read_operand(Call& call, std::string_view name, const Operand& operand, const Shape& shape);
+/// The part of a broadcast tensor that a region covers.
+Tensor operand_part(const Tensor& tensor, const Shape& shape, const Region& region);
+
+}  // namespace samebits::detail

@@ -1,0 +1,142 @@
+#include <algorithm>
+
+#include "call/boundaries.hpp"
+#include "core/overlap.hpp"
+#include "ops/operators.hpp"
+#include "samebits/bucketize.hpp"
+
+namespace samebits {
+namespace {
+
+using namespace detail;
+
+std::string of_feature(std::string_view what, size_t feature) {
+  return concat(what, " of feature ", feature);
+}
+
+/// An output may be its own feature's values, and may touch nothing else.
+void check_overlaps(const std::vector<Tensor>& values, const std::vector<Tensor>& boundaries,
+                    const std::vector<Tensor>& out) {
+  struct Span {
+    Extent bytes;
+    const std::vector<Tensor>* list;
+    size_t feature;
+  };
+  std::vector<Span> spans;
+  for (const auto* list : {&values, &boundaries, &out}) {
+    for (size_t f = 0; f < list->size(); ++f) spans.push_back({extent((*list)[f]), list, f});
+  }
+  std::sort(spans.begin(), spans.end(),
+            [](const Span& a, const Span& b) { return a.bytes.begin < b.bytes.begin; });
+  const auto check = [&](const Span& written, const Span& other) {
+    const Tensor& a = out[written.feature];
+    const Tensor& b = (*other.list)[other.feature];
+    const bool own = other.list == &values && other.feature == written.feature;
+    if (!overlaps(a, b) || (own && same_elements(a, b))) return;
+    const char* name = other.list == &out ? "out" : other.list == &values ? "values" : "boundaries";
+    fail_value(of_feature("out", written.feature), " overlaps ", of_feature(name, other.feature));
+  };
+  for (auto a = spans.begin(); a != spans.end(); ++a) {
+    for (auto b = a + 1; b != spans.end() && b->bytes.begin < a->bytes.end; ++b) {
+      if (a->list == &out) {
+        check(*a, *b);
+      } else if (b->list == &out) {
+        check(*b, *a);
+      }
+    }
+  }
+}
+
+std::vector<Tensor> search(const std::vector<Tensor>& values, const std::vector<Tensor>& boundaries,
+                           const BoostedTreesBucketizeOptions& options) {
+  const size_t count = values.size();
+  if (boundaries.size() != count) {
+    fail_value("boundaries must have a vector for each of the ", count, " features, got ",
+               boundaries.size());
+  }
+  if (!options.out.empty() && options.out.size() != count) {
+    fail_value("out must have a vector for each of the ", count, " features, got ",
+               options.out.size());
+  }
+  const BucketRule rule = BucketRule::tensorflow();
+  Call call(options.execution);
+  std::vector<Feature> features;
+  features.reserve(count);
+  for (size_t f = 0; f < count; ++f) {
+    const std::string name = of_feature("boundaries", f);
+    call.input(of_feature("values", f), values[f], kFloat32);
+    call.input(name, boundaries[f], kFloat32);
+    if (values[f].rank() != 1) {
+      fail_value(of_feature("values", f), " must have rank 1, got shape ", values[f].shape());
+    }
+    // n boundaries make n buckets, so the last one decides nothing.
+    const Tensor deciding = checked_boundaries(call, name, boundaries[f], rule).slice({{0, -1}});
+    const Shape& shape = values[f].shape();
+    if (!options.out.empty())
+      call.check_output(options.out[f], shape, DType::Int32, of_feature("out", f));
+    features.push_back({values[f], deciding,
+                        options.out.empty() ? call.allocate(shape, DType::Int32) : options.out[f]});
+  }
+  if (!options.out.empty()) check_overlaps(values, boundaries, options.out);
+  call.backend().bucketize(rule, features);
+
+  std::vector<Tensor> buckets;
+  buckets.reserve(count);
+  for (Feature& feature : features) buckets.push_back(std::move(feature.out));
+  return buckets;
+}
+
+OutputShapes infer(const Arguments& arguments) {
+  OutputShapes shapes;
+  for (const ops::TensorInfo& values : arguments.list("float_values")) {
+    shapes.emplace_back(values.shape.value_or(Shape{ops::kUnknown}));
+  }
+  return shapes;
+}
+
+std::vector<Tensor> run(const Arguments& arguments) {
+  return search(arguments.tensors("float_values"), arguments.tensors("bucket_boundaries"),
+                {.out = arguments.outs(), .execution = arguments.options().execution});
+}
+
+ops::Port per_feature(const char* name, const char* doc) {
+  return {.name = name,
+          .type = "T",
+          .doc = doc,
+          .arity = ops::Arity::Dynamic,
+          .form = ops::Form::Vector,
+          .literal = DType::Float32,
+          .rounds = ops::Rounds::Reals};
+}
+
+}  // namespace
+
+std::vector<Tensor> boosted_trees_bucketize(const std::vector<Tensor>& values,
+                                            const std::vector<Tensor>& boundaries,
+                                            const BoostedTreesBucketizeOptions& options) {
+  return guarded("boosted_trees_bucketize", [&] { return search(values, boundaries, options); });
+}
+
+Operator detail::boosted_trees_bucketize_operator() {
+  const ops::Schema schema{
+      .name = "BoostedTreesBucketize",
+      .short_name = "boosted-trees-bucketize",
+      .doc = "TensorFlow's BoostedTreesBucketize: n boundaries make n buckets.",
+      .types = {{"T", list_of(kFloat32)}, {"Bucket", {DType::Int32}}},
+      .inputs = {per_feature("float_values", "The values of each feature."),
+                 per_feature("bucket_boundaries",
+                             "The boundaries of each: ascending, without NaN.")},
+      .attributes = {{.name = "num_features",
+                      .type = ops::AttributeType::Int,
+                      .doc = "How many vectors each input has.",
+                      .required = true,
+                      .counts_dynamic = true}},
+      .outputs = {{.name = "y",
+                   .type = "Bucket",
+                   .doc = "The buckets of each feature. NaN gets 0, and subnormals count as zero.",
+                   .arity = ops::Arity::Dynamic,
+                   .form = ops::Form::Vector}}};
+  return {schema, infer, run};
+}
+
+}  // namespace samebits

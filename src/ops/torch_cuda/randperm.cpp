@@ -1,0 +1,62 @@
+#include <algorithm>
+#include <cmath>
+
+#include "call/torch_cuda/by_name.hpp"
+#include "call/torch_cuda/fill.hpp"
+#include "ops/torch_cuda/functions.hpp"
+
+namespace samebits::detail {
+
+namespace {
+
+void check_count(int64_t n, DType dtype) {
+  if (n < 0) fail_value("n must be at least 0, got ", n);
+  const int digits = is_floating(dtype) ? float_digits(dtype)
+                                        : 8 * item_size(dtype) - (dtype == DType::UInt8 ? 0 : 1);
+  const uint64_t most = (uint64_t{1} << digits) + (is_floating(dtype) ? 1 : 0);
+  if (static_cast<uint64_t>(n) > most)
+    fail_value("n must be at most ", most, " for ", dtype, ", got ", n);
+}
+
+/// Enough for the keys to be all different nine times in ten.
+int key_bits(int64_t n) {
+  const auto size = static_cast<double>(n);
+  const double keys = size - (6 * size * size + 1) / (12 * std::log(0.9));
+  return std::min(64, static_cast<int>(std::ceil(std::log2(keys))));
+}
+
+}  // namespace
+
+Tensor draw_randperm(Draws& draws, int64_t n, const RandpermOptions& options) {
+  check_dtype("dtype", options.dtype, kPermutationTypes);
+  check_count(n, options.dtype);
+  const int bits = key_bits(n);
+  if (bits == 64) {
+    fail_unsupported("n must be at most 1394115657, got ", n,
+                     ". Beyond that PyTorch takes all its keys for ties, which is not reproduced");
+  }
+  const Randint key = bits <= 32
+                          ? Randint::of_range(draws.release(), DType::Int32, INT32_MIN, UINT32_MAX)
+                          : Randint::of_range(draws.release(), DType::Int64, INT64_MIN, UINT64_MAX);
+  const FillLayout layout = fill_layout(draws, key, n);
+
+  Call call(options.execution);
+  Tensor y = call.output(options.out, {n}, options.dtype);
+  if (n == 0) return y;
+  const Tensor keys = call.scratch({n}, key.dtype);
+  const Tensor entries = call.scratch({n, sizeof(SortEntry)}, DType::UInt8);
+  const Cursor cursor = draws.reserve(layout.increment() + n);
+  call.backend().fill({{cursor, layout, IndexMap::of({n}, {1})}, key}, keys);
+  const Cursor ties{cursor.seed, cursor.offset + layout.increment()};
+  call.backend().permute({n, bits, 8 * item_size(keys.dtype()), ties}, keys, entries, y);
+  return y;
+}
+
+OutputShapes infer_randperm(const Arguments& arguments) {
+  check_stream(arguments);
+  if (!arguments.known("n")) return {Shape{ops::kUnknown}};
+  check_count(arguments.integer("n"), arguments.get<DType>("dtype"));
+  return {Shape{arguments.integer("n")}};
+}
+
+}  // namespace samebits::detail

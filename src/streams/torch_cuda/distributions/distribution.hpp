@@ -1,0 +1,48 @@
+#pragma once
+
+// A distribution of PyTorch's fill kernel is one type, derived from Distribution. It has:
+//
+//   kDTypes                          the dtypes of its result;
+//   of(release, dtype, parameters)   which checks the parameters and makes one;
+//   value(words, lane)               the encoded element of a lane of a call, for host and device.
+//
+// It may also hide the members of Distribution that do not hold for it.
+
+#include "core/checks.hpp"
+#include "core/element.hpp"
+#include "engines/philox.hpp"
+#include "engines/uniform.hpp"
+#include "streams/torch_cuda/releases.hpp"
+
+namespace samebits::detail {
+
+struct Distribution {
+  DType dtype;
+  /// The values that a call yields: 4 from one word each, or 2 from two words each.
+  int lanes;
+
+  /// Whether PyTorch launches a tensor above 2 GiB in pieces.
+  static constexpr bool kSplits = true;
+
+  static constexpr int usual_lanes(DType type) { return type == DType::Float64 ? 2 : 4; }
+  static constexpr Distribution in(DType type) { return {type, usual_lanes(type)}; }
+  /// Whether a dtype with this many lanes is common enough for a CUDA kernel of its own.
+  static constexpr bool is_common(DType type, int count) { return count == usual_lanes(type); }
+
+  /// How many of a call's words its first `count` lanes read.
+  constexpr int words_of_lanes(int count) const { return count * (4 / lanes); }
+
+  /// The uniform number of a lane, with 2 lanes.
+  static SAMEBITS_HD double wide_uniform(const Words& words, int lane) {
+    return uniform64(words[2 * lane], words[2 * lane + 1]);
+  }
+};
+
+/// A parameter in the type that the kernel computes in. A NaN loses its payload, as the vector
+/// kernels require.
+inline double arithmetic_value(double value, DType dtype) {
+  if (std::isnan(value)) return NAN;
+  return dtype == DType::Float64 ? value : static_cast<float>(value);
+}
+
+}  // namespace samebits::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+// randperm: positions are sorted by random keys, and then each run of equal keys is shuffled.
+
+#include <array>
+
+#include "engines/philox.hpp"
+#include "samebits/dtype.hpp"
+
+namespace samebits::detail {
+
+/// PyTorch has no bfloat16 kernel on CUDA.
+inline constexpr std::array kPermutationTypes = {DType::UInt8,   DType::Int8,   DType::Int16,
+                                                 DType::Int32,   DType::Int64,  DType::Float16,
+                                                 DType::Float32, DType::Float64};
+
+struct PermutationPlan {
+  int64_t count;
+  /// How many low bits of a key count, and how many it has: 32 or 64.
+  int bits;
+  int key_bits;
+  /// For the shuffles.
+  Cursor cursor;
+
+  /// An unsigned number that orders as the key does. Only a whole key has a sign.
+  SAMEBITS_HD uint64_t rank_of(uint64_t key) const {
+    const uint64_t top = uint64_t{1} << (bits - 1);
+    return (key & (top | (top - 1))) ^ (bits == key_bits ? top : 0);
+  }
+};
+
+/// Ties go by position, which makes any sort stable.
+struct SortEntry {
+  uint64_t rank;
+  int64_t position;
+
+  SAMEBITS_HD bool operator<(const SortEntry& other) const {
+    return rank != other.rank ? rank < other.rank : position < other.position;
+  }
+};
+
+/// If a run of equal ranks starts at `first`, shuffles its positions with that thread's words.
+SAMEBITS_HD void shuffle_ties(const PermutationPlan& plan, SortEntry* sorted, int64_t first) {
+  if (first > 0 && sorted[first - 1].rank == sorted[first].rank) return;
+  int64_t length = 1;
+  while (first + length < plan.count && sorted[first + length].rank == sorted[first].rank) ++length;
+  for (int64_t j = length - 1, used = 0; j > 0; --j, ++used) {
+    const uint32_t word = plan.cursor.draw(first, used / 4)[static_cast<int>(used % 4)];
+    int64_t& a = sorted[first + j].position;
+    int64_t& b = sorted[first + word % (j + 1)].position;
+    const int64_t held = a;
+    a = b;
+    b = held;
+  }
+}
+
+}  // namespace samebits::detail

@@ -1,0 +1,169 @@
+"""Each rule of the table of releases, on both sides of its boundary.
+
+test_launches.py has the same against the traces. Here are the rules that a trace does not show.
+"""
+
+import warnings
+
+import model
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+from support import assert_same_bits
+
+import samebits as sb
+from samebits import _releases
+
+GPU = "2x256"
+
+
+def test_the_versions():
+    assert sb.torch_versions() == [f"2.{minor}" for minor in range(1, 17)]
+    assert sb.Generator(0).torch_version == "2.10"
+
+
+@pytest.mark.parametrize("version", ["2.11.0+cu130", "2.14.0a0+git1234", "2.16", "2.16.1"])
+def test_a_version_as_pytorch_prints_it(version):
+    assert_same_bits(sb.normal(9, seed=0, torch_version=version), sb.normal(9, seed=0))
+
+
+def test_a_newer_release_is_refused():
+    with pytest.raises(ValueError, match=r"'2.17' is newer than 2.16"):
+        sb.normal(1, seed=0, torch_version="2.17")
+
+
+def test_2_11_to_2_15_follow_2_10_outside_attention():
+    for version in sb.torch_versions()[10:15]:
+        changed = _releases.rules(version).items() ^ _releases.rules("2.10").items()
+        assert all("attention" in name for name, _ in changed)
+
+
+@pytest.mark.parametrize(("version", "all_lanes"), [("2.15", False), ("2.16", True)])
+@pytest.mark.parametrize(("dtype", "count"), [("float64", 5000), ("float32", 5002)])
+def test_the_map_at_width_2(version, all_lanes, dtype, count, every_setting):
+    y, _ = sb.dropout(np.ones(count, dtype), 0.5, seed=3, offset=8, gpu=GPU, torch_version=version)
+    places = [*range(0, count, 97), 1023, 1024, 1025, count - 1]
+    expected = [model.dropout_keeps(i, count, 2, 0.5, 3, 8, 512, all_lanes) for i in places]
+    assert (y[places] != 0).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("version", "expected"),
+    [("2.4", [[2, 0, 2, 0], [0, 0, 2, 0]]), ("2.5", [[2, 2, 0, 2], [0, 0, 0, 0]])],
+)
+def test_the_noise_of_in_place_dropout_was_row_major(version, expected):
+    with sb.torch.replay("A100", 0, torch_version=version):
+        assert F.dropout(torch.ones(4, 2).t(), 0.5, inplace=True).tolist() == expected
+    x = np.ones((2, 4), "float32")
+    y, _ = sb.inplace_dropout(x, 0.5, seed=0, torch_version=version, dim_order=(1, 0))
+    assert y.tolist() == expected
+
+
+def test_unsigned_randint():
+    with sb.torch.replay(None, 0):
+        assert torch.randint(0, 2**63 - 3, (1,), dtype=torch.uint64).item() == 7361108121267848589
+    for dtype, high in [("uint16", 2**16), ("uint32", 2**27), ("uint32", 2**32)]:
+        fill = model.Fill(700, dtype, 5, 0, 512, lanes=2 if high >= 2**28 else 4)
+        y = sb.randint(700, 3, high, seed=5, gpu=GPU, dtype=dtype, torch_version="2.16")
+        assert y[::23].tolist() == [fill.randint(i, 3, high) for i in range(0, 700, 23)]
+    assert sb.randint(1, 65535, None, seed=0, dtype="uint16", torch_version="2.3") == 65535
+    with pytest.raises(TypeError, match=r"randint: dtype uint16 needs torch_version 2.3"):
+        sb.randint(1, 0, 9, seed=0, dtype="uint16", torch_version="2.2")
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "dtype", "message"),
+    [
+        (-1, 5, "uint64", "low must fit in uint64, got -1"),
+        (0, 2**16 + 1, "uint16", "high - 1 must fit in uint16"),
+        (None, None, "uint32", "uint32 needs low and high"),
+        (0, None, "uint64", "uint64 needs low and high"),
+    ],
+)
+def test_unsigned_bounds_that_pytorch_refuses(low, high, dtype, message):
+    with pytest.raises(ValueError, match=message):
+        sb.randint(1, low, high, seed=0, dtype=dtype)
+
+
+def ones(count, dtype):
+    return torch.ones(count, dtype=getattr(torch, dtype))
+
+
+# An installed release, a draw that it makes as 2.10 does, and one that it makes differently.
+DIFFERENCES = {
+    "width 8": (
+        "2.16.0+cu132",
+        lambda: F.dropout(ones(4000, "float16")),
+        lambda: F.dropout(ones(16, "float16")),
+    ),
+    "width 2": (
+        "2.16.0",
+        lambda: F.dropout(ones(1024, "float64")),
+        lambda: F.dropout(ones(1026, "float64")),
+    ),
+    "a later release": (
+        "2.99.0",
+        lambda: F.dropout(ones(16, "float32")),
+        lambda: F.dropout(ones(16, "bfloat16")),
+    ),
+    "the factor": (
+        "2.9.1",
+        lambda: F.dropout(ones(16, "float32"), 0.5, inplace=True),
+        lambda: F.dropout(ones(16, "float32"), 0.15, inplace=True),
+    ),
+    "randint": ("2.6.0", lambda: torch.randint(2**27, (3,)), lambda: torch.randint(2**28, (3,))),
+}
+
+
+@pytest.mark.parametrize(("installed", "same", "other"), DIFFERENCES.values(), ids=DIFFERENCES)
+def test_replay_warns_once_at_the_first_draw_that_differs(installed, same, other, monkeypatch):
+    monkeypatch.setattr(torch, "__version__", type(torch.__version__)(installed))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        with sb.torch.replay(GPU, 0, torch_version="2.10"):
+            other()
+        with sb.torch.replay(GPU, 0):
+            # The library's own functions say which release they mean.
+            sb.dropout(np.ones(16, "float16"), 0.5, seed=0)
+            same()
+            assert not caught
+            other()
+            other()
+    assert [w.filename for w in caught] == [__file__]
+    assert f"follows PyTorch 2.10, and the installed {installed}" in str(caught[0].message)
+
+
+@pytest.mark.parametrize(
+    ("installed", "draw"),
+    [
+        ("2.16.0", lambda g: sb.torch.dropout(ones(16, "float16"), generator=g)),
+        ("2.6.0", lambda g: torch.randperm(5, generator=g)),
+    ],
+)
+def test_a_generator_warns_once(installed, draw, monkeypatch):
+    monkeypatch.setattr(torch, "__version__", type(torch.__version__)(installed))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        draw(sb.torch.generator(0, torch_version="2.10"))
+        g = sb.torch.generator(0)
+        torch.randn(3, generator=g)
+        assert not caught
+        draw(g)
+        draw(g)
+    assert len(caught) == 1
+    assert g.torch_version == "2.10"
+
+
+@pytest.mark.parametrize("version", ["2.15", "2.16"])
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+@pytest.mark.parametrize("view", [np.s_[:], np.s_[4:-4], np.s_[::2], np.s_[:-2]], ids=str)
+def test_dropout_with_a_generator_advances_as_in_replay(version, dtype, view):
+    x = ones(64, dtype)[view]
+    g = sb.torch.generator(0, GPU, torch_version=version)
+    stream = sb.Generator(0, 0, GPU, version)
+    with sb.torch.replay(GPU, 0, torch_version=version) as expected:
+        y = F.dropout(x)
+    for source in (g, stream):
+        assert torch.equal(sb.torch.dropout(x, generator=source), y)
+    assert g.get_offset() == stream.offset == expected.offset

@@ -1,0 +1,132 @@
+"""The bindings, and the Python functions, methods and stubs."""
+
+import itertools
+from collections.abc import Iterator
+
+from .cpp import argument_list
+from .signatures import Parameter, Signature, wrapped
+
+_STREAM = {
+    "seed: int": "From -2**63 to 2**64 - 1.",
+    "offset: int = 0": "The generator's offset before the call.",
+    "gpu: str | None = None": "A name from `gpus()`, what `torch.cuda.get_device_name()` prints, "
+    'or a geometry such as "108x2048". It may be left out for at most 16,384 draws.',
+    'torch_version: str = "2.10"': "The PyTorch release whose rules apply; see `torch_versions()`.",
+}
+
+
+def _reads(s: Signature) -> Iterator[str]:
+    """The dtype and `out` come first, since they decide what a list becomes and where it goes."""
+    arrays = s.of_kind("tensor", "operand")
+    for p in sorted(s.in_python, key=lambda p: p.kind not in ("shape", "dtype", "out")):
+        if p in arrays[:1]:
+            for first, later in itertools.pairwise(arrays):
+                argument = f'arrays.argument("{later.name}", {later.name})'
+                yield f"arrays.look_ahead({first.name}, {argument});"
+        target = f"options.{p.name}" if p.is_option else f"const auto {p.name}_value"
+        yield f"{target} = {p.spelling.binding.format(p.name, first=s.parameters[0].name)};"
+    yield "options.execution = arrays.execution();"
+    if s.of_kind("operand"):
+        yield "// Even an operand of rank 0 says where the caller wants the result."
+        yield "if (!options.out.defined()) options.execution.device = arrays.device();"
+
+
+def _binding(s: Signature) -> Iterator[str]:
+    handles = "".join(f", handle {p.name}" for p in s.in_python)
+    yield f"\nnb::object py_{s.name}(handle source{handles}) {{"
+    for p in s.of_kind("tensor", "operand"):
+        yield f'  static const ops::Port& {p.name}_port = port("{s.schema}", "{p.name}");'
+    yield f'  Arrays arrays("{s.name}");\n  {s.options_type} options;'
+    yield from ("  " + line for line in _reads(s))
+    yield f"""  const auto {"[y, mask]" if s.result == "dropout" else "y"} = draw(
+      "{s.name}", source,
+      [&](const Stream& stream) {{ return {s.name}({argument_list(s, "stream", "_value")}); }},
+      [&](Generator& generator) {{
+        return generator.{s.name}({argument_list(s, "", "_value")});
+      }});"""
+    y = "arrays.result(y, out)" if s.of_kind("out") else "arrays.result(y)"
+    yield f"  return {f'nb::make_tuple({y}, arrays.result(mask))' if s.result == 'dropout' else y};"
+    yield "}"
+
+
+def bindings(signatures: list[Signature]) -> Iterator[str]:
+    yield "namespace {"
+    for s in signatures:
+        yield from _binding(s)
+    yield "\n}  // namespace\n\nvoid bind_torch_cuda(nb::module_& module) {"
+    yield from (f'  define(module, "{s.name}", py_{s.name});' for s in signatures)
+    yield "}"
+
+
+def _annotated(p: Parameter) -> str:
+    return f"{p.name}: {p.spelling.python}" + f" = {p.default!r}" * p.is_option
+
+
+def _split(s: Signature) -> tuple[list[Parameter], list[Parameter], list[Parameter]]:
+    """The positional parameters, the keywords before the stream's, and those after."""
+    keywords = [p for p in s.in_python if p.spelling.keyword]
+    return (
+        [p for p in s.in_python if not p.spelling.keyword],
+        [p for p in keywords if not p.is_option],
+        [p for p in keywords if p.is_option],
+    )
+
+
+def _returns(s: Signature) -> str:
+    return "tuple[Array, Array]" if s.result == "dropout" else "Array"
+
+
+def _head(s: Signature, first: list[str], stream: list[str]) -> str:
+    positional, before, after = ([_annotated(p) for p in part] for part in _split(s))
+    parameters = ", ".join([*first, *positional, "*", *before, *stream, *after])
+    return f"def {s.name}({parameters}) -> {_returns(s)}:"
+
+
+def _call(s: Signature, source: str) -> str:
+    return f"return _core.{s.name}({source}, {', '.join(p.name for p in s.in_python)})"
+
+
+def functions(signatures: list[Signature]) -> Iterator[str]:
+    for s in signatures:
+        positional, before, after = ([(p.name, p.doc) for p in part] for part in _split(s))
+        stream = [(text.split(":")[0], doc) for text, doc in _STREAM.items()]
+        returns = "\n\nIt returns (y, mask)." * (s.result == "dropout")
+        yield f"\n\n{_head(s, [], list(_STREAM))}"
+        yield wrapped(s.doc + returns, '    """', "    ") + "\n\n    Args:"
+        for name, doc in [*positional, *before, *stream, *after]:
+            yield wrapped(f"{name}: {doc}", " " * 8, " " * 12)
+        yield '    """'
+        yield "    " + _call(s, "(seed, offset, gpu, torch_version)")
+    yield "\n"
+
+
+def methods(signatures: list[Signature]) -> Iterator[str]:
+    for s in signatures:
+        yield "    " + _head(s, ["self"], [])
+        yield f'        """See `samebits.{s.name}`."""'
+        yield f"        {_call(s, 'self._core')}\n"
+
+
+def stubs(signatures: list[Signature]) -> Iterator[str]:
+    for s in signatures:
+        result = _returns(s).replace("Array", "Any")
+        yield f"def {s.name}(source: _Source, /, *arguments: object) -> {result}: ..."
+
+
+def imports(signatures: list[Signature]) -> Iterator[str]:
+    yield f"from ._random import ({', '.join(sorted(s.name for s in signatures))},)\n"
+
+
+def exports(signatures: list[Signature]) -> Iterator[str]:
+    yield f"__all__ += {sorted(s.name for s in signatures)}"
+
+
+def plain_fills(signatures: list[Signature]) -> Iterator[str]:
+    yield "PLAIN_FILLS: dict[str, PlainFill] = {"
+    for s in signatures:
+        if s.aten:
+            method, *theirs = s.aten
+            names = dict(zip((p.name for p in s.of_distribution), theirs, strict=True))
+            tried = [dict(zip(names, values, strict=True)) for values in s.verify]
+            yield f"    {s.name!r}: PlainFill({s.schema!r}, {method!r}, {names}, {tried}),"
+    yield "}"
