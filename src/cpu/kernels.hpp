@@ -130,6 +130,10 @@ struct Kernels {
   /// The parts of normal, so that tests can try each on every input. `cosines` may be null.
   void (*log32)(const float* u, int count, float* out);
   void (*sine_cosine32)(const float* radians, int count, float* sines, float* cosines);
+  /// The other function units. The first takes only [2^-33, 1].
+  void (*log2_unit)(const float* x, int count, float* out);
+  void (*exp2_unit)(const float* x, int count, float* out);
+  void (*reciprocal_unit)(const float* x, int count, float* out);
 };
 
 /// The definitions in streams/, element by element.

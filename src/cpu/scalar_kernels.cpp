@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cpu/kernels.hpp"
+#include "math/units.hpp"
 #include "streams/masks.hpp"
 
 namespace samebits::detail::cpu {
@@ -84,7 +85,10 @@ void mask_rows(const int32_t* filled, int rows, int row_bytes, uint64_t pattern,
   }
 }
 
-void logs(const float* u, int count, float* out) { std::transform(u, u + count, out, log32); }
+template <float (*Function)(float)>
+void each(const float* x, int count, float* out) {
+  std::transform(x, x + count, out, Function);
+}
 
 void sines_cosines(const float* radians, int count, float* sines, float* cosines) {
   std::transform(radians, radians + count, sines, sine32);
@@ -94,9 +98,10 @@ void sines_cosines(const float* radians, int count, float* sines, float* cosines
 }  // namespace
 
 const Kernels& scalar_kernels() {
-  static constexpr Kernels kTable{"scalar",  philox_row,  philox_at,  transform,
-                                  uniforms,  keep_planes, apply_mask, alea_bits,
-                                  bucketize, mask_rows,   logs,       sines_cosines};
+  static constexpr Kernels kTable{
+      "scalar",    philox_row,    philox_at,       transform,       uniforms,
+      keep_planes, apply_mask,    alea_bits,       bucketize,       mask_rows,
+      each<log32>, sines_cosines, each<log2_unit>, each<exp2_unit>, each<reciprocal_unit>};
   return kTable;
 }
 

@@ -22,6 +22,7 @@
 
 #include "cpu/kernels.hpp"
 #include "cpu/vector/sine_rows.hpp"
+#include "math/units.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/vector_kernels.cpp"
@@ -39,6 +40,7 @@ namespace samebits::detail::cpu::HWY_NAMESPACE {
 #include "cpu/vector/lanes.inl"
 #include "cpu/vector/philox.inl"
 #include "cpu/vector/sine_unit.inl"
+#include "cpu/vector/units.inl"
 #include "cpu/vector/normal32.inl"
 #include "cpu/vector/normal64.inl"
 #include "cpu/vector/distributions.inl"
@@ -51,8 +53,9 @@ constexpr const char* kName = HWY_TARGET == HWY_AVX3   ? "avx512"
                               : HWY_TARGET == HWY_AVX2 ? "avx2"
                                                        : "neon";
 
-constexpr Kernels kTable{kName,      philox_row, philox_at, transform, uniforms, keep_planes,
-                         apply_mask, alea_bits,  bucketize, mask_rows, logs,     sines_cosines};
+constexpr Kernels kTable{kName,       philox_row,    philox_at, transform, uniforms,
+                         keep_planes, apply_mask,    alea_bits, bucketize, mask_rows,
+                         logs,        sines_cosines, log2s,     exp2s,     reciprocals};
 
 }  // namespace samebits::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -18,6 +18,13 @@ inline float round_toward_zero(double x) {
   return static_cast<float>(bit_cast<double>(bit_cast<uint64_t>(x) & ~kBeyondFloat32));
 }
 
+/// About d * d / 2^19, for d below 2^17. The hardware drops the low bits of each partial product.
+inline int64_t short_square(int64_t d) {
+  int64_t square = 0;
+  for (int bit = 0; bit < kSegmentBits; ++bit) square += ((d >> bit) & 1) * (d >> (18 - bit));
+  return square >> 1;
+}
+
 inline uint32_t phase_of(float radians) {
   const float turns = round_toward_zero(static_cast<double>(radians) * kTurnsPerRadian);
   return static_cast<uint32_t>(turns * 0x1p25F);
@@ -28,11 +35,8 @@ inline float sine_of_phase(uint32_t phase) {
   const uint32_t folded = (quadrant % 2 == 0 ? phase : ~phase) % kQuarterTurn;
   const SineSegment& segment = kSineSegments[folded >> kSegmentBits];
   const int64_t d = folded % (1U << kSegmentBits);
-  // The hardware's squarer drops the low bits of each partial product.
-  int64_t square = 0;
-  for (int bit = 0; bit < kSegmentBits; ++bit) square += ((d >> bit) & 1) * (d >> (18 - bit));
   const int64_t sum =
-      (int64_t{segment.constant} << 12) + segment.slope * d - segment.curvature * (square >> 1);
+      (int64_t{segment.constant} << 12) + segment.slope * d - segment.curvature * short_square(d);
   const float size = round_toward_zero(static_cast<double>(sum) * 0x1p-37);
   return quadrant < 2 ? size : -size;
 }

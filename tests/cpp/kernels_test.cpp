@@ -10,7 +10,7 @@
 namespace samebits::detail::cpu {
 namespace {
 
-/// Compares the vector sine unit and log with the scalar ones, on every step-th float from the
+/// Compares the vector function units and log with the scalar ones, on every step-th float from the
 /// smallest argument that a word can give to the largest. Returns how many tiles differ.
 int64_t differing_tiles(const Kernels& vector, uint32_t step) {
   std::atomic<int64_t> differing{0};
@@ -35,6 +35,14 @@ int64_t differing_tiles(const Kernels& vector, uint32_t step) {
   };
   sweep(uniform32(0), 1,
         [](const Kernels& k, const float* in, float* out) { k.log32(in, kTile, out); });
+  sweep(uniform32(0), 1, [](const Kernels& k, const float* in, float* out) {
+    k.log2_unit(in, kTile, out);
+    k.reciprocal_unit(in, kTile, out + kTile);
+  });
+  for (const float sign : {1.0F, -1.0F}) {
+    sweep(sign * 0, sign * INFINITY,
+          [](const Kernels& k, const float* in, float* out) { k.exp2_unit(in, kTile, out); });
+  }
   sweep(kRadiansPerWord / 2, kRadiansPerWord * 0x1p32F,
         [](const Kernels& k, const float* in, float* out) {
           k.sine_cosine32(in, kTile, out, out + kTile);
@@ -43,13 +51,13 @@ int64_t differing_tiles(const Kernels& vector, uint32_t step) {
   return differing;
 }
 
-TEST(Kernels, SineAndLogEqualTheDefinitionOnASample) {
+TEST(Kernels, UnitsEqualTheDefinitionOnASample) {
   for (const Kernels* vector : vector_kernels())
     EXPECT_EQ(differing_tiles(*vector, 251), 0) << vector->name;
 }
 
 // Run it with --gtest_also_run_disabled_tests.
-TEST(Kernels, DISABLED_SineAndLogEqualTheDefinitionEverywhere) {
+TEST(Kernels, DISABLED_UnitsEqualTheDefinitionEverywhere) {
   for (const Kernels* vector : vector_kernels())
     EXPECT_EQ(differing_tiles(*vector, 1), 0) << vector->name;
 }

@@ -143,9 +143,11 @@ inline void philox_at(uint64_t seed, const ScatteredDraws& draws, int count, uin
   }
 }
 
-HWY_INLINE F32 uniform32(const uint32_t* words) {
-  return hn::MulAdd(to_float(hn::LoadU(du32, words)), splat(0x1p-32F), splat(0x1p-33F));
+HWY_INLINE F32 uniform32(U32 words) {
+  return hn::MulAdd(to_float(words), splat(0x1p-32F), splat(0x1p-33F));
 }
+
+HWY_INLINE F32 uniform32(const uint32_t* words) { return uniform32(hn::LoadU(du32, words)); }
 
 HWY_INLINE F64 join53(const uint32_t* a, const uint32_t* b) {
   const U64 z = hn::Xor(load_widened(a), hn::ShiftLeft<21>(load_widened(b)));

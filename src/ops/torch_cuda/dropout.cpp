@@ -70,9 +70,9 @@ DropoutResult draw_dropout(Draws& draws, const Tensor& x, double p, const Dropou
   }
 
   const int64_t count = drawn.shape.count();
-  const Tensor y = call.output(options.out, x.shape(), x.dtype());
+  Tensor y = call.output(options.out, x.shape(), x.dtype());
   check_overlap(y, "x", x, InPlace::Allowed);
-  const Tensor mask = call.allocate({packed_mask_bytes(count)}, DType::UInt8);
+  Tensor mask = call.allocate({packed_mask_bytes(count)}, DType::UInt8);
   const Backend& backend = call.backend();
   if (!random) {
     backend.constant_mask(p == 0, count, mask);
@@ -96,7 +96,7 @@ DropoutResult draw_dropout(Draws& draws, const Tensor& x, double p, const Dropou
     backend.draw_mask(plan, mask);
     backend.apply_mask(mask, draw_of_position(drawn.shape, x.shape()), scale, x, y);
   }
-  return {y, mask};
+  return {std::move(y), std::move(mask)};
 }
 
 namespace {
