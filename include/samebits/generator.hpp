@@ -37,6 +37,7 @@ class SAMEBITS_API Generator {
   DropoutResult alpha_dropout(const Tensor& x, double p, const AlphaDropoutOptions& options = {});
   DropoutResult feature_alpha_dropout(const Tensor& x, double p,
                                       const FeatureAlphaDropoutOptions& options = {});
+  Tensor exponential(const Shape& shape, const ExponentialOptions& options = {});
   // </generated>
 
   uint64_t seed() const;

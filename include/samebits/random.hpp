@@ -214,6 +214,24 @@ struct FeatureAlphaDropoutOptions {
 SAMEBITS_API DropoutResult feature_alpha_dropout(const Tensor& x, double p, const Stream& stream,
                                                  const FeatureAlphaDropoutOptions& options = {});
 
+struct ExponentialOptions {
+  /// One over the mean; above 0.
+  double rate = 1.0;
+  DType dtype = DType::Float32;
+  /// Slices with step 1. Only that part is computed, at the cost of the part.
+  Region region{};
+  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  Tensor out{};
+  Execution execution{};
+};
+
+/// Tensor.exponential_, as a GPU draws it.
+///
+/// PyTorch 2.16 gives other values than the releases before it, except in float64.
+///   shape: The shape of the whole tensor.
+SAMEBITS_API Tensor exponential(const Shape& shape, const Stream& stream,
+                                const ExponentialOptions& options = {});
+
 // </generated>
 
 }  // namespace samebits

@@ -152,6 +152,9 @@ SAMEBITS_API samebits_status samebits_feature_alpha_dropout(const samebits_draw*
                                                             const samebits_tensor* x, double p,
                                                             const samebits_tensor* out,
                                                             const samebits_tensor* mask);
+/* Tensor.exponential_, as a GPU draws it. */
+SAMEBITS_API samebits_status samebits_exponential(const samebits_draw* draw, double rate,
+                                                  const samebits_tensor* out);
 /* </generated> */
 
 /* `out` is a vector. */

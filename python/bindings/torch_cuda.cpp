@@ -201,6 +201,23 @@ nb::object py_feature_alpha_dropout(handle source, handle x, handle p, handle gl
   return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
 }
 
+nb::object py_exponential(handle source, handle shape, handle rate, handle dtype, handle region,
+                          handle out) {
+  Arrays arrays("exponential");
+  ExponentialOptions options;
+  const auto shape_value = arrays.argument("shape", shape).shape();
+  options.dtype = arrays.dtype(arrays.argument("dtype", dtype));
+  options.out = arrays.output(arrays.argument("out", out));
+  options.rate = arrays.argument("rate", rate).number();
+  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.execution = arrays.execution();
+  const auto y = draw(
+      "exponential", source,
+      [&](const Stream& stream) { return exponential(shape_value, stream, options); },
+      [&](Generator& generator) { return generator.exponential(shape_value, options); });
+  return arrays.result(y, out);
+}
+
 }  // namespace
 
 void bind_torch_cuda(nb::module_& module) {
@@ -214,6 +231,7 @@ void bind_torch_cuda(nb::module_& module) {
   define(module, "feature_dropout", py_feature_dropout);
   define(module, "alpha_dropout", py_alpha_dropout);
   define(module, "feature_alpha_dropout", py_feature_alpha_dropout);
+  define(module, "exponential", py_exponential);
 }
 // </generated>
 

@@ -13,5 +13,9 @@ class PlainFill(NamedTuple):
 
 
 # <generated plain fills>
-PLAIN_FILLS: dict[str, PlainFill] = {}
+PLAIN_FILLS: dict[str, PlainFill] = {
+    "exponential": PlainFill(
+        "StatelessExponential", "exponential_", {"rate": "lambd"}, [{"rate": 1.0}, {"rate": 0.3}]
+    ),
+}
 # </generated>

@@ -186,6 +186,18 @@ class Generator:
         """See `samebits.feature_alpha_dropout`."""
         return _core.feature_alpha_dropout(self._core, x, p, global_shape, region, out)
 
+    def exponential(
+        self,
+        shape: Shape,
+        rate: float = 1.0,
+        *,
+        dtype: DTypeLike = "float32",
+        region: Region | None = None,
+        out: Array | None = None,
+    ) -> Array:
+        """See `samebits.exponential`."""
+        return _core.exponential(self._core, shape, rate, dtype, region, out)
+
     # </generated>
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -354,4 +354,35 @@ def feature_alpha_dropout(
     )
 
 
+def exponential(
+    shape: Shape,
+    rate: float = 1.0,
+    *,
+    seed: int,
+    offset: int = 0,
+    gpu: str | None = None,
+    torch_version: str = "2.10",
+    dtype: DTypeLike = "float32",
+    region: Region | None = None,
+    out: Array | None = None,
+) -> Array:
+    """`Tensor.exponential_`, as a GPU draws it.
+
+    PyTorch 2.16 gives other values than the releases before it, except in float64.
+
+    Args:
+        shape: The shape of the whole tensor.
+        rate: One over the mean; above 0.
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
+        region: Slices with step 1. Only that part is computed, at the cost of the part.
+        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+    """
+    return _core.exponential((seed, offset, gpu, torch_version), shape, rate, dtype, region, out)
+
+
 # </generated>

@@ -112,4 +112,15 @@ samebits_status samebits_feature_alpha_dropout(const samebits_draw* draw, const 
   });
 }
 
+samebits_status samebits_exponential(const samebits_draw* draw, double rate,
+                                     const samebits_tensor* out) {
+  return shielded("exponential", [&] {
+    ExponentialOptions options;
+    options.rate = rate;
+    const Shape shape_value = prepare_fill(draw, out, options);
+    draw->generator != nullptr ? draw->generator->generator.exponential(shape_value, options)
+                               : exponential(shape_value, to_stream(*draw), options);
+  });
+}
+
 // </generated>

@@ -431,6 +431,48 @@ Operator feature_alpha_dropout_operator() {
   return {schema, infer, run};
 }
 
+Operator exponential_operator() {
+  ops::Schema schema{.name = "StatelessExponential",
+                     .short_name = "exponential",
+                     .doc = "Tensor.exponential_, as a GPU draws it.",
+                     .types = {{"Index", {DType::Int64}}, {"Rate", {DType::Float64, DType::Int64}}},
+                     .inputs = {{.name = "shape",
+                                 .type = "Index",
+                                 .doc = "The shape of the whole tensor.",
+                                 .form = ops::Form::Vector,
+                                 .literal = DType::Int64},
+                                seed_input(),
+                                offset_input(),
+                                {.name = "rate",
+                                 .type = "Rate",
+                                 .doc = "One over the mean; above 0.",
+                                 .form = ops::Form::OneElement,
+                                 .fallback = Tensor::scalar<double>(1.0),
+                                 .literal = DType::Float64}},
+                     .attributes = {{.name = "dtype",
+                                     .type = ops::AttributeType::DType,
+                                     .doc = "The dtype of the result.",
+                                     .default_value = DType::Float32,
+                                     .dtypes = list_of(Exponential::kDTypes)}},
+                     .outputs = {{.name = "y", .type = "dtype", .doc = "The random tensor."}},
+                     .has_regions = true,
+                     .has_stream = true};
+  for (const auto& spec : stream_attributes(false)) schema.attributes.push_back(spec);
+  const auto infer = [](const Arguments& arguments) { return infer_fill(arguments, {}); };
+  const auto run = [](const Arguments& arguments) {
+    const ExponentialOptions options{.rate = arguments.number("rate"),
+                                     .dtype = arguments.get<DType>("dtype"),
+                                     .region = arguments.options().region,
+                                     .out = arguments.out(),
+                                     .execution = arguments.options().execution};
+    const auto y = with_draws(arguments, [&](Draws& draws) {
+      return draw_exponential(draws, *arguments.sizes("shape"), options);
+    });
+    return std::vector{y};
+  };
+  return {schema, infer, run};
+}
+
 }  // namespace
 
 std::vector<Operator> torch_cuda_operators() {
@@ -438,7 +480,8 @@ std::vector<Operator> torch_cuda_operators() {
           randint_operator(),         bernoulli_operator(),
           randperm_operator(),        dropout_operator(),
           inplace_dropout_operator(), feature_dropout_operator(),
-          alpha_dropout_operator(),   feature_alpha_dropout_operator()};
+          alpha_dropout_operator(),   feature_alpha_dropout_operator(),
+          exponential_operator()};
 }
 // </generated>
 

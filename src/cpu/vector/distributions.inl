@@ -102,3 +102,44 @@ inline void all_lanes(const Normal& t, const LaneWords& words, int count, const 
     normal32(t, words[lane], words[lane + 1], count, out[lane], out[lane + 1]);
   }
 }
+
+inline void one_word_lane(const Exponential& t, const uint32_t* words, int count, uint8_t* out) {
+  alignas(64) float u[kTile];
+  alignas(64) float standard[kTile];
+  const U32 flip = splat32(t.of_complement ? UINT32_MAX : 0);
+  for (int i = 0; i < count; i += kLanes32)
+    hn::Store(uniform32(hn::Xor(hn::LoadU(du32, words + i), flip)), df32, u + i);
+  scaled_negative_log2s(u, count, [&](int i, F32 size) HWY_ATTR {
+    hn::Store(hn::Mul(size, splat(kLogScale)), df32, standard + i);
+  });
+  with_format(t.dtype, [&]<class Format>(Format) HWY_ATTR {
+    const F32 scale = splat(static_cast<float>(t.scale));
+    const F32 least = splat(Exponential::kLeast);
+    const F32 floor = t.dtype == DType::Float16 ? least : hn::Zero(df32);
+    const bool of_complement = t.of_complement;
+    for (int i = 0; i < count; i += kLanes32) {
+      F32 x = hn::Load(df32, standard + i);
+      if (!of_complement) {
+        x = hn::IfThenElse(hn::Lt(hn::Load(df32, u + i), splat(1 - Exponential::kLeast)), x, least);
+      } else {
+        const U32 word = hn::LoadU(du32, words + i);
+        const auto small = hn::RebindMask(df32, hn::Lt(word, splat32(Exponential::kSeriesBelow)));
+        const F32 v = hn::MulAdd(small_to_float(word), splat(0x1p-32F), splat(0x1p-33F));
+        const F32 series =
+            hn::MulAdd(v, hn::MulAdd(v, splat(Exponential::kThird), splat(0.5F)), splat(1.0F));
+        x = hn::IfThenElse(small, hn::Max(hn::Mul(v, series), floor), x);
+      }
+      Format::store(hn::Mul(scale, x), out + i * Format::kSize);
+    }
+  });
+}
+
+inline void two_word_lane(const Exponential& t, const uint32_t* a, const uint32_t* b, int count,
+                          uint8_t* out) {
+  for (int i = 0; i < count; i += kLanes64) {
+    const F64 u = uniform64(a + i, b + i);
+    const F64 x = hn::IfThenElse(hn::Lt(u, splat(1 - Exponential::kLeast64)), hn::Neg(log64(u)),
+                                 splat(Exponential::kLeast64));
+    store_bytes(hn::Mul(splat(t.scale), x), out + 8 * i);
+  }
+}

@@ -170,6 +170,25 @@ DropoutResult Generator::feature_alpha_dropout(const Tensor& x, double p,
   });
 }
 
+Tensor detail::draw_exponential(Draws& draws, const Shape& shape,
+                                const ExponentialOptions& options) {
+  return fill(draws, Exponential::of(draws.release(), options.dtype, options.rate), shape, options);
+}
+
+Tensor exponential(const Shape& shape, const Stream& stream, const ExponentialOptions& options) {
+  return guarded("exponential", [&] {
+    Draws draws(stream);
+    return draw_exponential(draws, shape, options);
+  });
+}
+
+Tensor Generator::exponential(const Shape& shape, const ExponentialOptions& options) {
+  return guarded("exponential", [&] {
+    Draws draws(*this);
+    return draw_exponential(draws, shape, options);
+  });
+}
+
 // </generated>
 
 }  // namespace samebits

@@ -25,6 +25,7 @@ DropoutResult draw_alpha_dropout(Draws& draws, const Tensor& x, double p,
                                  const AlphaDropoutOptions& options);
 DropoutResult draw_feature_alpha_dropout(Draws& draws, const Tensor& x, double p,
                                          const FeatureAlphaDropoutOptions& options);
+Tensor draw_exponential(Draws& draws, const Shape& shape, const ExponentialOptions& options);
 
 OutputShapes infer_randperm(const Arguments& arguments);
 OutputShapes infer_dropout_by_element(const Arguments& arguments);

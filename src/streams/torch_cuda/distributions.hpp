@@ -7,6 +7,7 @@
 
 // <generated distribution includes>
 #include "streams/torch_cuda/distributions/bernoulli.hpp"
+#include "streams/torch_cuda/distributions/exponential.hpp"
 #include "streams/torch_cuda/distributions/normal.hpp"
 #include "streams/torch_cuda/distributions/randint.hpp"
 #include "streams/torch_cuda/distributions/uniform.hpp"
@@ -15,7 +16,7 @@
 namespace samebits::detail {
 
 // <generated distributions>
-using AnyDistribution = std::variant<Normal, Uniform, Randint, Bernoulli>;
+using AnyDistribution = std::variant<Normal, Uniform, Randint, Bernoulli, Exponential>;
 // </generated>
 
 inline const Distribution& common_part(const AnyDistribution& any) {

@@ -47,6 +47,9 @@ inline constexpr std::array kChanges = std::to_array<Change>({
      "4 ceil(N / 4T)", "8 ceil(N / 8T)", "traced"},
     {"dropout_uses_all_lanes", 16, 0, "Dropout's mask at width 2",
      "Two words of each call are used", "All four are used", "copy"},
+    {"exponential_of_complement", 16, 0,
+     "exponential below float64, and so most sampling of tokens", "-log(u)", "-log(1 - u)",
+     "headers"},
 });
 // clang-format on
 
