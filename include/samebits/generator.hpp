@@ -38,6 +38,15 @@ class SAMEBITS_API Generator {
   DropoutResult feature_alpha_dropout(const Tensor& x, double p,
                                       const FeatureAlphaDropoutOptions& options = {});
   Tensor exponential(const Shape& shape, const ExponentialOptions& options = {});
+  Tensor log_normal(const Shape& shape, const LogNormalOptions& options = {});
+  Tensor cauchy(const Shape& shape, const CauchyOptions& options = {});
+  Tensor geometric(const Shape& shape, double p, const GeometricOptions& options = {});
+  Tensor rrelu_slope(const Shape& shape, const RreluSlopeOptions& options = {});
+  Tensor poisson(const Tensor& rate, const PoissonOptions& options = {});
+  Tensor standard_gamma(const Tensor& concentration, const StandardGammaOptions& options = {});
+  Tensor multinomial(const Tensor& weights, const MultinomialOptions& options = {});
+  Tensor attention_dropout_mask(const Shape& shape, double p, std::string_view backend,
+                                const AttentionDropoutMaskOptions& options = {});
   // </generated>
 
   uint64_t seed() const;

@@ -232,6 +232,140 @@ struct ExponentialOptions {
 SAMEBITS_API Tensor exponential(const Shape& shape, const Stream& stream,
                                 const ExponentialOptions& options = {});
 
+struct LogNormalOptions {
+  /// The mean of the normal.
+  double mean = 1.0;
+  /// Its standard deviation; above 0.
+  double std = 2.0;
+  DType dtype = DType::Float32;
+  /// Slices with step 1. Only that part is computed, at the cost of the part.
+  Region region{};
+  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  Tensor out{};
+  Execution execution{};
+};
+
+/// Tensor.log_normal_, as a GPU draws it: e to the power of a normal.
+///   shape: The shape of the whole tensor.
+SAMEBITS_API Tensor log_normal(const Shape& shape, const Stream& stream,
+                               const LogNormalOptions& options = {});
+
+struct CauchyOptions {
+  /// The centre.
+  double median = 0.0;
+  /// Half the distance between the quartiles; above 0.
+  double sigma = 1.0;
+  DType dtype = DType::Float32;
+  /// Slices with step 1. Only that part is computed, at the cost of the part.
+  Region region{};
+  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  Tensor out{};
+  Execution execution{};
+};
+
+/// Tensor.cauchy_, as a GPU draws it.
+///   shape: The shape of the whole tensor.
+SAMEBITS_API Tensor cauchy(const Shape& shape, const Stream& stream,
+                           const CauchyOptions& options = {});
+
+struct GeometricOptions {
+  DType dtype = DType::Float32;
+  /// Slices with step 1. Only that part is computed, at the cost of the part.
+  Region region{};
+  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  Tensor out{};
+  Execution execution{};
+};
+
+/// Tensor.geometric_, as a GPU draws it: the number of trials up to the first success.
+///   shape: The shape of the whole tensor.
+///   p: The probability of success, in (0, 1).
+SAMEBITS_API Tensor geometric(const Shape& shape, double p, const Stream& stream,
+                              const GeometricOptions& options = {});
+
+struct RreluSlopeOptions {
+  /// The lowest slope.
+  double lower = 0.125;
+  /// The highest slope.
+  double upper = 0.3333333333333333;
+  DType dtype = DType::Float32;
+  /// Slices with step 1. Only that part is computed, at the cost of the part.
+  Region region{};
+  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  Tensor out{};
+  Execution execution{};
+};
+
+/// The slopes that torch.nn.functional.rrelu draws in training, as a GPU draws them.
+///
+/// Every element has one, and rrelu multiplies those that are at most 0 by theirs.
+///   shape: The shape of the whole tensor.
+SAMEBITS_API Tensor rrelu_slope(const Shape& shape, const Stream& stream,
+                                const RreluSlopeOptions& options = {});
+
+struct PoissonOptions {
+  /// Where the result goes, in any layout. It may be the rates.
+  Tensor out{};
+  Execution execution{};
+};
+
+/// torch.poisson, as any GPU draws it, for rates below 64.
+///
+/// The offset must be a multiple of 4.
+///   rate: A float tensor of rates in [0, 64). The result has its shape and dtype.
+SAMEBITS_API Tensor poisson(const Tensor& rate, const Stream& stream,
+                            const PoissonOptions& options = {});
+
+struct StandardGammaOptions {
+  /// Where the result goes, in any layout. It may be the concentrations.
+  Tensor out{};
+  Execution execution{};
+};
+
+/// torch._standard_gamma, as any GPU draws it, for concentrations from 1.
+///
+/// torch.distributions.Gamma divides this by its rate. The offset must be a multiple of 4.
+///   concentration: A tensor of at least 1, in float32 or 16 bits. The result has its shape and
+///     dtype.
+SAMEBITS_API Tensor standard_gamma(const Tensor& concentration, const Stream& stream,
+                                   const StandardGammaOptions& options = {});
+
+struct MultinomialOptions {
+  /// How many indices to draw from each row.
+  int64_t num_samples = 1;
+  /// Whether an index may be drawn again.
+  bool replacement = false;
+  /// The order of the axes in the GPU's memory, as Tensor.dim_order() gives it.
+  std::optional<Shape> dim_order{};
+  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  Tensor out{};
+  Execution execution{};
+};
+
+/// torch.multinomial, as a GPU draws it: int64 indices, for each row of weights.
+///
+/// With one sample or without replacement, PyTorch 2.16 picks other indices than the releases
+/// before it, except in float64.
+///   weights: A float vector or matrix, finite and at least 0. A row need not sum to 1.
+SAMEBITS_API Tensor multinomial(const Tensor& weights, const Stream& stream,
+                                const MultinomialOptions& options = {});
+
+struct AttentionDropoutMaskOptions {
+  /// Slices with step 1. The mask is of that part alone, at the cost of the part.
+  Region region{};
+  Execution execution{};
+};
+
+/// The packed dropout mask of a fused scaled_dot_product_attention, as any GPU draws it.
+///
+/// It is packed as dropout's is; see unpack_mask. The offset must be a multiple of 4.
+///   shape: The batch, the query heads, the queries and the keys.
+///   p: The probability of dropping, in [0, 1].
+///   backend: PyTorch's back end: "flash" or "efficient".
+SAMEBITS_API Tensor attention_dropout_mask(const Shape& shape, double p, std::string_view backend,
+                                           const Stream& stream,
+                                           const AttentionDropoutMaskOptions& options = {});
+
 // </generated>
 
 }  // namespace samebits

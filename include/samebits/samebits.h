@@ -155,6 +155,32 @@ SAMEBITS_API samebits_status samebits_feature_alpha_dropout(const samebits_draw*
 /* Tensor.exponential_, as a GPU draws it. */
 SAMEBITS_API samebits_status samebits_exponential(const samebits_draw* draw, double rate,
                                                   const samebits_tensor* out);
+/* Tensor.log_normal_, as a GPU draws it: e to the power of a normal. */
+SAMEBITS_API samebits_status samebits_log_normal(const samebits_draw* draw, double mean, double std,
+                                                 const samebits_tensor* out);
+/* Tensor.cauchy_, as a GPU draws it. */
+SAMEBITS_API samebits_status samebits_cauchy(const samebits_draw* draw, double median, double sigma,
+                                             const samebits_tensor* out);
+/* Tensor.geometric_, as a GPU draws it: the number of trials up to the first success. */
+SAMEBITS_API samebits_status samebits_geometric(const samebits_draw* draw, double p,
+                                                const samebits_tensor* out);
+/* The slopes that torch.nn.functional.rrelu draws in training, as a GPU draws them. */
+SAMEBITS_API samebits_status samebits_rrelu_slope(const samebits_draw* draw, double lower,
+                                                  double upper, const samebits_tensor* out);
+/* torch.poisson, as any GPU draws it, for rates below 64. */
+SAMEBITS_API samebits_status samebits_poisson(const samebits_draw* draw,
+                                              const samebits_tensor* rate,
+                                              const samebits_tensor* out);
+/* torch._standard_gamma, as any GPU draws it, for concentrations from 1. */
+SAMEBITS_API samebits_status samebits_standard_gamma(const samebits_draw* draw,
+                                                     const samebits_tensor* concentration,
+                                                     const samebits_tensor* out);
+/* torch.multinomial, as a GPU draws it: int64 indices, for each row of weights. */
+SAMEBITS_API samebits_status samebits_multinomial(const samebits_draw* draw,
+                                                  const samebits_tensor* weights,
+                                                  int64_t num_samples, int replacement,
+                                                  const int64_t* dim_order,
+                                                  const samebits_tensor* out);
 /* </generated> */
 
 /* `out` is a vector. */
@@ -181,6 +207,12 @@ SAMEBITS_API samebits_status samebits_dropout(const samebits_draw* draw, const s
                                               double p, const samebits_dropout_options* options,
                                               const samebits_tensor* out,
                                               const samebits_tensor* mask);
+/* `shape` is the batch, the heads, the queries and the keys of the mask, which the draw may place
+ * in a larger one. `backend` is "flash" or "efficient". */
+SAMEBITS_API samebits_status samebits_attention_dropout_mask(const samebits_draw* draw,
+                                                             const int64_t shape[4], double p,
+                                                             const char* backend,
+                                                             const samebits_tensor* mask);
 SAMEBITS_API samebits_status samebits_dropout_backward(const samebits_tensor* dy,
                                                        const samebits_tensor* mask, double p,
                                                        const samebits_sizes* noise_shape,

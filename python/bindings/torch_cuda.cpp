@@ -218,6 +218,142 @@ nb::object py_exponential(handle source, handle shape, handle rate, handle dtype
   return arrays.result(y, out);
 }
 
+nb::object py_log_normal(handle source, handle shape, handle mean, handle std, handle dtype,
+                         handle region, handle out) {
+  Arrays arrays("log_normal");
+  LogNormalOptions options;
+  const auto shape_value = arrays.argument("shape", shape).shape();
+  options.dtype = arrays.dtype(arrays.argument("dtype", dtype));
+  options.out = arrays.output(arrays.argument("out", out));
+  options.mean = arrays.argument("mean", mean).number();
+  options.std = arrays.argument("std", std).number();
+  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.execution = arrays.execution();
+  const auto y = draw(
+      "log_normal", source,
+      [&](const Stream& stream) { return log_normal(shape_value, stream, options); },
+      [&](Generator& generator) { return generator.log_normal(shape_value, options); });
+  return arrays.result(y, out);
+}
+
+nb::object py_cauchy(handle source, handle shape, handle median, handle sigma, handle dtype,
+                     handle region, handle out) {
+  Arrays arrays("cauchy");
+  CauchyOptions options;
+  const auto shape_value = arrays.argument("shape", shape).shape();
+  options.dtype = arrays.dtype(arrays.argument("dtype", dtype));
+  options.out = arrays.output(arrays.argument("out", out));
+  options.median = arrays.argument("median", median).number();
+  options.sigma = arrays.argument("sigma", sigma).number();
+  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.execution = arrays.execution();
+  const auto y = draw(
+      "cauchy", source, [&](const Stream& stream) { return cauchy(shape_value, stream, options); },
+      [&](Generator& generator) { return generator.cauchy(shape_value, options); });
+  return arrays.result(y, out);
+}
+
+nb::object py_geometric(handle source, handle shape, handle p, handle dtype, handle region,
+                        handle out) {
+  Arrays arrays("geometric");
+  GeometricOptions options;
+  const auto shape_value = arrays.argument("shape", shape).shape();
+  options.dtype = arrays.dtype(arrays.argument("dtype", dtype));
+  options.out = arrays.output(arrays.argument("out", out));
+  const auto p_value = arrays.argument("p", p).number();
+  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.execution = arrays.execution();
+  const auto y = draw(
+      "geometric", source,
+      [&](const Stream& stream) { return geometric(shape_value, p_value, stream, options); },
+      [&](Generator& generator) { return generator.geometric(shape_value, p_value, options); });
+  return arrays.result(y, out);
+}
+
+nb::object py_rrelu_slope(handle source, handle shape, handle lower, handle upper, handle dtype,
+                          handle region, handle out) {
+  Arrays arrays("rrelu_slope");
+  RreluSlopeOptions options;
+  const auto shape_value = arrays.argument("shape", shape).shape();
+  options.dtype = arrays.dtype(arrays.argument("dtype", dtype));
+  options.out = arrays.output(arrays.argument("out", out));
+  options.lower = arrays.argument("lower", lower).number();
+  options.upper = arrays.argument("upper", upper).number();
+  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.execution = arrays.execution();
+  const auto y = draw(
+      "rrelu_slope", source,
+      [&](const Stream& stream) { return rrelu_slope(shape_value, stream, options); },
+      [&](Generator& generator) { return generator.rrelu_slope(shape_value, options); });
+  return arrays.result(y, out);
+}
+
+nb::object py_poisson(handle source, handle rate, handle out) {
+  static const ops::Port& rate_port = port("StatelessPoisson", "rate");
+  Arrays arrays("poisson");
+  PoissonOptions options;
+  options.out = arrays.output(arrays.argument("out", out));
+  const auto rate_value = arrays.input(arrays.argument("rate", rate), rate_port);
+  options.execution = arrays.execution();
+  const auto y = draw(
+      "poisson", source, [&](const Stream& stream) { return poisson(rate_value, stream, options); },
+      [&](Generator& generator) { return generator.poisson(rate_value, options); });
+  return arrays.result(y, out);
+}
+
+nb::object py_standard_gamma(handle source, handle concentration, handle out) {
+  static const ops::Port& concentration_port = port("StatelessStandardGamma", "concentration");
+  Arrays arrays("standard_gamma");
+  StandardGammaOptions options;
+  options.out = arrays.output(arrays.argument("out", out));
+  const auto concentration_value =
+      arrays.input(arrays.argument("concentration", concentration), concentration_port);
+  options.execution = arrays.execution();
+  const auto y = draw(
+      "standard_gamma", source,
+      [&](const Stream& stream) { return standard_gamma(concentration_value, stream, options); },
+      [&](Generator& generator) { return generator.standard_gamma(concentration_value, options); });
+  return arrays.result(y, out);
+}
+
+nb::object py_multinomial(handle source, handle weights, handle num_samples, handle replacement,
+                          handle dim_order, handle out) {
+  static const ops::Port& weights_port = port("StatelessMultinomial", "weights");
+  Arrays arrays("multinomial");
+  MultinomialOptions options;
+  options.out = arrays.output(arrays.argument("out", out));
+  const auto weights_value = arrays.input(arrays.argument("weights", weights), weights_port);
+  options.num_samples = arrays.argument("num_samples", num_samples).integer();
+  options.replacement = arrays.argument("replacement", replacement).flag();
+  options.dim_order = arrays.argument("dim_order", dim_order).optional_shape();
+  options.execution = arrays.execution();
+  const auto y = draw(
+      "multinomial", source,
+      [&](const Stream& stream) { return multinomial(weights_value, stream, options); },
+      [&](Generator& generator) { return generator.multinomial(weights_value, options); });
+  return arrays.result(y, out);
+}
+
+nb::object py_attention_dropout_mask(handle source, handle shape, handle p, handle backend,
+                                     handle region) {
+  Arrays arrays("attention_dropout_mask");
+  AttentionDropoutMaskOptions options;
+  const auto shape_value = arrays.argument("shape", shape).shape();
+  const auto p_value = arrays.argument("p", p).number();
+  const auto backend_value = arrays.argument("backend", backend).text();
+  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.execution = arrays.execution();
+  const auto y = draw(
+      "attention_dropout_mask", source,
+      [&](const Stream& stream) {
+        return attention_dropout_mask(shape_value, p_value, backend_value, stream, options);
+      },
+      [&](Generator& generator) {
+        return generator.attention_dropout_mask(shape_value, p_value, backend_value, options);
+      });
+  return arrays.result(y);
+}
+
 }  // namespace
 
 void bind_torch_cuda(nb::module_& module) {
@@ -232,6 +368,14 @@ void bind_torch_cuda(nb::module_& module) {
   define(module, "alpha_dropout", py_alpha_dropout);
   define(module, "feature_alpha_dropout", py_feature_alpha_dropout);
   define(module, "exponential", py_exponential);
+  define(module, "log_normal", py_log_normal);
+  define(module, "cauchy", py_cauchy);
+  define(module, "geometric", py_geometric);
+  define(module, "rrelu_slope", py_rrelu_slope);
+  define(module, "poisson", py_poisson);
+  define(module, "standard_gamma", py_standard_gamma);
+  define(module, "multinomial", py_multinomial);
+  define(module, "attention_dropout_mask", py_attention_dropout_mask);
 }
 // </generated>
 

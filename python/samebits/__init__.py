@@ -34,15 +34,23 @@ from ._runtime import (
 # <generated imports>
 from ._random import (
     alpha_dropout,
+    attention_dropout_mask,
     bernoulli,
+    cauchy,
     dropout,
     exponential,
     feature_alpha_dropout,
     feature_dropout,
+    geometric,
     inplace_dropout,
+    log_normal,
+    multinomial,
     normal,
+    poisson,
     randint,
     randperm,
+    rrelu_slope,
+    standard_gamma,
     uniform,
 )
 
@@ -74,15 +82,23 @@ __all__ = [
 # <generated exports>
 __all__ += [
     "alpha_dropout",
+    "attention_dropout_mask",
     "bernoulli",
+    "cauchy",
     "dropout",
     "exponential",
     "feature_alpha_dropout",
     "feature_dropout",
+    "geometric",
     "inplace_dropout",
+    "log_normal",
+    "multinomial",
     "normal",
+    "poisson",
     "randint",
     "randperm",
+    "rrelu_slope",
+    "standard_gamma",
     "uniform",
 ]
 # </generated>

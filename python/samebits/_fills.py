@@ -17,5 +17,20 @@ PLAIN_FILLS: dict[str, PlainFill] = {
     "exponential": PlainFill(
         "StatelessExponential", "exponential_", {"rate": "lambd"}, [{"rate": 1.0}, {"rate": 0.3}]
     ),
+    "log_normal": PlainFill(
+        "StatelessLogNormal",
+        "log_normal_",
+        {"mean": "mean", "std": "std"},
+        [{"mean": 1.0, "std": 2.0}, {"mean": -1.0, "std": 40.0}],
+    ),
+    "cauchy": PlainFill(
+        "StatelessCauchy",
+        "cauchy_",
+        {"median": "median", "sigma": "sigma"},
+        [{"median": 0.0, "sigma": 1.0}, {"median": 0.5, "sigma": 1.7}],
+    ),
+    "geometric": PlainFill(
+        "StatelessGeometric", "geometric_", {"p": "p"}, [{"p": 0.2}, {"p": 0.9}]
+    ),
 }
 # </generated>

@@ -198,6 +198,83 @@ class Generator:
         """See `samebits.exponential`."""
         return _core.exponential(self._core, shape, rate, dtype, region, out)
 
+    def log_normal(
+        self,
+        shape: Shape,
+        mean: float = 1.0,
+        std: float = 2.0,
+        *,
+        dtype: DTypeLike = "float32",
+        region: Region | None = None,
+        out: Array | None = None,
+    ) -> Array:
+        """See `samebits.log_normal`."""
+        return _core.log_normal(self._core, shape, mean, std, dtype, region, out)
+
+    def cauchy(
+        self,
+        shape: Shape,
+        median: float = 0.0,
+        sigma: float = 1.0,
+        *,
+        dtype: DTypeLike = "float32",
+        region: Region | None = None,
+        out: Array | None = None,
+    ) -> Array:
+        """See `samebits.cauchy`."""
+        return _core.cauchy(self._core, shape, median, sigma, dtype, region, out)
+
+    def geometric(
+        self,
+        shape: Shape,
+        p: float,
+        *,
+        dtype: DTypeLike = "float32",
+        region: Region | None = None,
+        out: Array | None = None,
+    ) -> Array:
+        """See `samebits.geometric`."""
+        return _core.geometric(self._core, shape, p, dtype, region, out)
+
+    def rrelu_slope(
+        self,
+        shape: Shape,
+        lower: float = 0.125,
+        upper: float = 0.3333333333333333,
+        *,
+        dtype: DTypeLike = "float32",
+        region: Region | None = None,
+        out: Array | None = None,
+    ) -> Array:
+        """See `samebits.rrelu_slope`."""
+        return _core.rrelu_slope(self._core, shape, lower, upper, dtype, region, out)
+
+    def poisson(self, rate: ArrayLike, *, out: Array | None = None) -> Array:
+        """See `samebits.poisson`."""
+        return _core.poisson(self._core, rate, out)
+
+    def standard_gamma(self, concentration: ArrayLike, *, out: Array | None = None) -> Array:
+        """See `samebits.standard_gamma`."""
+        return _core.standard_gamma(self._core, concentration, out)
+
+    def multinomial(
+        self,
+        weights: ArrayLike,
+        num_samples: int = 1,
+        replacement: bool = False,
+        *,
+        dim_order: Sequence[int] | None = None,
+        out: Array | None = None,
+    ) -> Array:
+        """See `samebits.multinomial`."""
+        return _core.multinomial(self._core, weights, num_samples, replacement, dim_order, out)
+
+    def attention_dropout_mask(
+        self, shape: Shape, p: float, *, backend: str, region: Region | None = None
+    ) -> Array:
+        """See `samebits.attention_dropout_mask`."""
+        return _core.attention_dropout_mask(self._core, shape, p, backend, region)
+
     # </generated>
 
     def __reduce__(self) -> tuple[Any, ...]:

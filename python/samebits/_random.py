@@ -385,4 +385,250 @@ def exponential(
     return _core.exponential((seed, offset, gpu, torch_version), shape, rate, dtype, region, out)
 
 
+def log_normal(
+    shape: Shape,
+    mean: float = 1.0,
+    std: float = 2.0,
+    *,
+    seed: int,
+    offset: int = 0,
+    gpu: str | None = None,
+    torch_version: str = "2.10",
+    dtype: DTypeLike = "float32",
+    region: Region | None = None,
+    out: Array | None = None,
+) -> Array:
+    """`Tensor.log_normal_`, as a GPU draws it: e to the power of a normal.
+
+    Args:
+        shape: The shape of the whole tensor.
+        mean: The mean of the normal.
+        std: Its standard deviation; above 0.
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
+        region: Slices with step 1. Only that part is computed, at the cost of the part.
+        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+    """
+    return _core.log_normal(
+        (seed, offset, gpu, torch_version), shape, mean, std, dtype, region, out
+    )
+
+
+def cauchy(
+    shape: Shape,
+    median: float = 0.0,
+    sigma: float = 1.0,
+    *,
+    seed: int,
+    offset: int = 0,
+    gpu: str | None = None,
+    torch_version: str = "2.10",
+    dtype: DTypeLike = "float32",
+    region: Region | None = None,
+    out: Array | None = None,
+) -> Array:
+    """`Tensor.cauchy_`, as a GPU draws it.
+
+    Args:
+        shape: The shape of the whole tensor.
+        median: The centre.
+        sigma: Half the distance between the quartiles; above 0.
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
+        region: Slices with step 1. Only that part is computed, at the cost of the part.
+        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+    """
+    return _core.cauchy(
+        (seed, offset, gpu, torch_version), shape, median, sigma, dtype, region, out
+    )
+
+
+def geometric(
+    shape: Shape,
+    p: float,
+    *,
+    seed: int,
+    offset: int = 0,
+    gpu: str | None = None,
+    torch_version: str = "2.10",
+    dtype: DTypeLike = "float32",
+    region: Region | None = None,
+    out: Array | None = None,
+) -> Array:
+    """`Tensor.geometric_`, as a GPU draws it: the number of trials up to the first success.
+
+    Args:
+        shape: The shape of the whole tensor.
+        p: The probability of success, in (0, 1).
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
+        region: Slices with step 1. Only that part is computed, at the cost of the part.
+        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+    """
+    return _core.geometric((seed, offset, gpu, torch_version), shape, p, dtype, region, out)
+
+
+def rrelu_slope(
+    shape: Shape,
+    lower: float = 0.125,
+    upper: float = 0.3333333333333333,
+    *,
+    seed: int,
+    offset: int = 0,
+    gpu: str | None = None,
+    torch_version: str = "2.10",
+    dtype: DTypeLike = "float32",
+    region: Region | None = None,
+    out: Array | None = None,
+) -> Array:
+    """The slopes that `torch.nn.functional.rrelu` draws in training, as a GPU draws them.
+
+    Every element has one, and rrelu multiplies those that are at most 0 by theirs.
+
+    Args:
+        shape: The shape of the whole tensor.
+        lower: The lowest slope.
+        upper: The highest slope.
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
+        region: Slices with step 1. Only that part is computed, at the cost of the part.
+        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+    """
+    return _core.rrelu_slope(
+        (seed, offset, gpu, torch_version), shape, lower, upper, dtype, region, out
+    )
+
+
+def poisson(
+    rate: ArrayLike,
+    *,
+    seed: int,
+    offset: int = 0,
+    gpu: str | None = None,
+    torch_version: str = "2.10",
+    out: Array | None = None,
+) -> Array:
+    """`torch.poisson`, as any GPU draws it, for rates below 64.
+
+    The offset must be a multiple of 4.
+
+    Args:
+        rate: A float tensor of rates in [0, 64). The result has its shape and dtype.
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        out: Where the result goes, in any layout. It may be the rates.
+    """
+    return _core.poisson((seed, offset, gpu, torch_version), rate, out)
+
+
+def standard_gamma(
+    concentration: ArrayLike,
+    *,
+    seed: int,
+    offset: int = 0,
+    gpu: str | None = None,
+    torch_version: str = "2.10",
+    out: Array | None = None,
+) -> Array:
+    """`torch._standard_gamma`, as any GPU draws it, for concentrations from 1.
+
+    `torch.distributions.Gamma` divides this by its rate. The offset must be a multiple of 4.
+
+    Args:
+        concentration: A tensor of at least 1, in float32 or 16 bits. The result has its shape and
+            dtype.
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        out: Where the result goes, in any layout. It may be the concentrations.
+    """
+    return _core.standard_gamma((seed, offset, gpu, torch_version), concentration, out)
+
+
+def multinomial(
+    weights: ArrayLike,
+    num_samples: int = 1,
+    replacement: bool = False,
+    *,
+    seed: int,
+    offset: int = 0,
+    gpu: str | None = None,
+    torch_version: str = "2.10",
+    dim_order: Sequence[int] | None = None,
+    out: Array | None = None,
+) -> Array:
+    """`torch.multinomial`, as a GPU draws it: int64 indices, for each row of weights.
+
+    With one sample or without replacement, PyTorch 2.16 picks other indices than the releases
+    before it, except in float64.
+
+    Args:
+        weights: A float vector or matrix, finite and at least 0. A row need not sum to 1.
+        num_samples: How many indices to draw from each row.
+        replacement: Whether an index may be drawn again.
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        dim_order: The order of the axes in the GPU's memory, as `Tensor.dim_order()` gives it.
+        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+    """
+    return _core.multinomial(
+        (seed, offset, gpu, torch_version), weights, num_samples, replacement, dim_order, out
+    )
+
+
+def attention_dropout_mask(
+    shape: Shape,
+    p: float,
+    *,
+    backend: str,
+    seed: int,
+    offset: int = 0,
+    gpu: str | None = None,
+    torch_version: str = "2.10",
+    region: Region | None = None,
+) -> Array:
+    """The packed dropout mask of a fused `scaled_dot_product_attention`, as any GPU draws it.
+
+    It is packed as `dropout`'s is; see `unpack_mask`. The offset must be a multiple of 4.
+
+    Args:
+        shape: The batch, the query heads, the queries and the keys.
+        p: The probability of dropping, in [0, 1].
+        backend: PyTorch's back end: "flash" or "efficient".
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 draws.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        region: Slices with step 1. The mask is of that part alone, at the cost of the part.
+    """
+    return _core.attention_dropout_mask(
+        (seed, offset, gpu, torch_version), shape, p, backend, region
+    )
+
+
 # </generated>

@@ -89,6 +89,21 @@ samebits_status samebits_dropout(const samebits_draw* draw, const samebits_tenso
   });
 }
 
+samebits_status samebits_attention_dropout_mask(const samebits_draw* draw, const int64_t shape[4],
+                                                double p, const char* backend,
+                                                const samebits_tensor* mask) {
+  return shielded("attention_dropout_mask", [&] {
+    const auto [whole, region] = place(draw, to_shape(shape, 4, "shape"));
+    const Tensor bits = to_tensor(mask, "mask");
+    AttentionDropoutMaskOptions options{region, providing(bits, "mask", mask->cuda_stream)};
+    options.execution.device = bits.device();
+    required(backend, "backend");
+    draw->generator != nullptr
+        ? draw->generator->generator.attention_dropout_mask(whole, p, backend, options)
+        : attention_dropout_mask(whole, p, backend, to_stream(*draw), options);
+  });
+}
+
 samebits_status samebits_dropout_backward(const samebits_tensor* dy, const samebits_tensor* mask,
                                           double p, const samebits_sizes* noise_shape,
                                           const samebits_tensor* out) {

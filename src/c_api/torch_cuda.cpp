@@ -123,4 +123,90 @@ samebits_status samebits_exponential(const samebits_draw* draw, double rate,
   });
 }
 
+samebits_status samebits_log_normal(const samebits_draw* draw, double mean, double std,
+                                    const samebits_tensor* out) {
+  return shielded("log_normal", [&] {
+    LogNormalOptions options;
+    options.mean = mean;
+    options.std = std;
+    const Shape shape_value = prepare_fill(draw, out, options);
+    draw->generator != nullptr ? draw->generator->generator.log_normal(shape_value, options)
+                               : log_normal(shape_value, to_stream(*draw), options);
+  });
+}
+
+samebits_status samebits_cauchy(const samebits_draw* draw, double median, double sigma,
+                                const samebits_tensor* out) {
+  return shielded("cauchy", [&] {
+    CauchyOptions options;
+    options.median = median;
+    options.sigma = sigma;
+    const Shape shape_value = prepare_fill(draw, out, options);
+    draw->generator != nullptr ? draw->generator->generator.cauchy(shape_value, options)
+                               : cauchy(shape_value, to_stream(*draw), options);
+  });
+}
+
+samebits_status samebits_geometric(const samebits_draw* draw, double p,
+                                   const samebits_tensor* out) {
+  return shielded("geometric", [&] {
+    GeometricOptions options;
+    const auto p_value = p;
+    const Shape shape_value = prepare_fill(draw, out, options);
+    draw->generator != nullptr ? draw->generator->generator.geometric(shape_value, p_value, options)
+                               : geometric(shape_value, p_value, to_stream(*draw), options);
+  });
+}
+
+samebits_status samebits_rrelu_slope(const samebits_draw* draw, double lower, double upper,
+                                     const samebits_tensor* out) {
+  return shielded("rrelu_slope", [&] {
+    RreluSlopeOptions options;
+    options.lower = lower;
+    options.upper = upper;
+    const Shape shape_value = prepare_fill(draw, out, options);
+    draw->generator != nullptr ? draw->generator->generator.rrelu_slope(shape_value, options)
+                               : rrelu_slope(shape_value, to_stream(*draw), options);
+  });
+}
+
+samebits_status samebits_poisson(const samebits_draw* draw, const samebits_tensor* rate,
+                                 const samebits_tensor* out) {
+  return shielded("poisson", [&] {
+    PoissonOptions options;
+    const auto rate_value = to_tensor(rate, "rate");
+    prepare_output(draw, out, options);
+    draw->generator != nullptr ? draw->generator->generator.poisson(rate_value, options)
+                               : poisson(rate_value, to_stream(*draw), options);
+  });
+}
+
+samebits_status samebits_standard_gamma(const samebits_draw* draw,
+                                        const samebits_tensor* concentration,
+                                        const samebits_tensor* out) {
+  return shielded("standard_gamma", [&] {
+    StandardGammaOptions options;
+    const auto concentration_value = to_tensor(concentration, "concentration");
+    prepare_output(draw, out, options);
+    draw->generator != nullptr
+        ? draw->generator->generator.standard_gamma(concentration_value, options)
+        : standard_gamma(concentration_value, to_stream(*draw), options);
+  });
+}
+
+samebits_status samebits_multinomial(const samebits_draw* draw, const samebits_tensor* weights,
+                                     int64_t num_samples, int replacement, const int64_t* dim_order,
+                                     const samebits_tensor* out) {
+  return shielded("multinomial", [&] {
+    MultinomialOptions options;
+    const auto weights_value = to_tensor(weights, "weights");
+    options.num_samples = num_samples;
+    options.replacement = replacement != 0;
+    options.dim_order = to_dim_order(dim_order, weights_value);
+    prepare_output(draw, out, options);
+    draw->generator != nullptr ? draw->generator->generator.multinomial(weights_value, options)
+                               : multinomial(weights_value, to_stream(*draw), options);
+  });
+}
+
 // </generated>

@@ -102,22 +102,31 @@ Tensor Call::on_host(const Tensor& tensor) const {
   return tensor.to(Device{}, execution_.cuda_stream);
 }
 
-void Call::check_range(std::string_view name, const Tensor& tensor, double low, double high,
-                       std::string_view requirement) const {
+Tensor Call::on_device(const Tensor& tensor) const {
+  return device_.is_cuda() ? tensor.to(device_, execution_.cuda_stream) : tensor;
+}
+
+std::string Call::first_outside(const Tensor& tensor, double low, double high) const {
   // An expanded tensor may stand for far more elements than it has.
   Region once;
   for (const int64_t stride : tensor.byte_strides())
     once.push_back(stride == 0 ? Slice{0, 1} : Slice{});
   const Tensor distinct = tensor.slice(once);
   const int64_t found = backend().first_outside(distinct, low, high);
-  if (found == distinct.size()) return;
+  if (found == distinct.size()) return {};
   const int64_t position = IndexMap::of(distinct.shape(), dense_strides(tensor.shape())).at(found);
   const Tensor element =
       on_host(Tensor::view(Elements::of(tensor).at(position), tensor.dtype(), {}, device_));
   const double value = load_double(element.data(), element.dtype());
   const std::string shown =
       tensor.dtype() == DType::Float64 ? concat(value) : concat(static_cast<float>(value));
-  fail_value(name, " must be ", requirement, ", got ", shown, " at position ", position);
+  return concat(shown, " at position ", position);
+}
+
+void Call::check_range(std::string_view name, const Tensor& tensor, double low, double high,
+                       std::string_view requirement) const {
+  const std::string found = first_outside(tensor, low, high);
+  if (!found.empty()) fail_value(name, " must be ", requirement, ", got ", found);
 }
 
 const Backend& Call::backend() const {

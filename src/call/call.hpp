@@ -46,7 +46,12 @@ class Call {
   Tensor contiguous(const Tensor& tensor) const;
   /// Contiguous, aligned and on the CPU, wherever the tensor is. It waits for a device.
   Tensor on_host(const Tensor& tensor) const;
-  /// Throws unless every element of a float tensor is in [low, high].
+  /// A CPU tensor itself, or its copy on the call's device.
+  Tensor on_device(const Tensor& tensor) const;
+  /// The first element of a float tensor that is not in [low, high], as "VALUE at position I". It
+  /// is empty if there is none.
+  std::string first_outside(const Tensor& tensor, double low, double high) const;
+  /// Throws if there is one.
   void check_range(std::string_view name, const Tensor& tensor, double low, double high,
                    std::string_view requirement) const;
 

@@ -15,6 +15,15 @@ class CpuBackend final : public Backend {
   // permutation.cpp
   void permute(const PermutationPlan& plan, const Tensor& keys, const Tensor& entries,
                const Tensor& out) const override;
+  // samplers.cpp
+  void sample_each(Sampler sampler, const Cursor& cursor, const Tensor& parameters,
+                   const Tensor& out) const override;
+  // race.cpp
+  bool race(const RacePlan& plan, const Tensor& weights, const Tensor& out) const override;
+  // search.cpp
+  bool search(const SearchPlan& plan, const Tensor& weights, const Tensor& out) const override;
+  // attention.cpp
+  void attention_mask(const AttentionPlan& plan, const Tensor& mask) const override;
   // dropout.cpp
   void draw_mask(const MaskPlan& plan, const Tensor& mask) const override;
   void dropout(const MaskPlan& plan, double scale, const Tensor& x, const Tensor& y,

@@ -13,30 +13,6 @@ using cpu::BitPlanes;
 using cpu::kMaskBlock;
 using cpu::kTile;
 
-/// Moves bit i of a byte to bit i * sizeof(T).
-template <class T>
-constexpr std::array<T, 256> kSpread = [] {
-  std::array<T, 256> table{};
-  for (size_t byte = 0; byte < table.size(); ++byte) {
-    for (size_t i = 0; i < 8; ++i)
-      table[byte] |= static_cast<T>((byte >> i & 1) << (i * sizeof(T)));
-  }
-  return table;
-}();
-
-/// From one plane a word to the bits of each thread side by side: sizeof(T) words from `first` on.
-template <class T>
-void interleave(const BitPlanes* calls, int first, int threads, uint8_t* out) {
-  for (int byte = 0; byte < (threads + 7) / 8; ++byte) {
-    T bits = 0;
-#pragma GCC unroll 8
-    for (size_t word = 0; word < sizeof(T); ++word) {
-      bits |= static_cast<T>(kSpread<T>[calls[word / 4].plane[first + word % 4][byte]] << word);
-    }
-    store(out + byte * sizeof(T), bits);
-  }
-}
-
 /// Draws a mask, and if it has an applier, applies each block while it is in the cache.
 class MaskDrawer {
  public:
@@ -125,8 +101,8 @@ class MaskDrawer {
       bits.append(calls[0].plane[slot.lane], (threads + 7) / 8, 0, count);
     } else {
       uint8_t packed[kTile];
-      with_unsigned_type(width,
-                         [&]<class T>(T) { interleave<T>(calls, slot.lane, threads, packed); });
+      with_unsigned_type(
+          width, [&]<class T>(T) { cpu::interleave<T>(calls, slot.lane, threads, packed); });
       bits.append(packed, (threads + 7) / 8 * width, skip, count);
     }
     return count;

@@ -3,41 +3,16 @@
 #include "core/threads.hpp"
 #include "cpu/backend.hpp"
 #include "cpu/blocks.hpp"
+#include "cpu/call_words.hpp"
 
 namespace samebits::detail {
 namespace {
 
+using cpu::CallWords;
 using cpu::kTile;
 
 /// Elements that are worth waking a thread for.
 constexpr int64_t kGrain = 8192;
-
-/// One call's words for up to kTile neighbouring threads.
-class CallWords {
- public:
-  /// Without `all_four`, only words 0 and 1 are the call's.
-  CallWords(const cpu::Kernels& kernels, const Cursor& cursor, const Slot& first, int threads,
-            bool all_four, const cpu::Prefetch& ahead = {}) {
-    const auto shift = static_cast<int>(cursor.offset % 4);
-    cpu::Row row{cursor.seed, cursor.block(first.call), static_cast<uint64_t>(first.thread),
-                 cpu::padded(threads), ahead};
-    kernels.philox(row, all_four || shift != 0, blocks_[0]);
-    if (shift != 0) {
-      ++row.block;
-      kernels.philox(row, true, blocks_[1]);
-    }
-    for (int i = 0; i < 4; ++i) {
-      const int word = shift + (all_four ? i : i % 2);
-      words_[i] = blocks_[word / 4].word[word % 4];
-    }
-  }
-
-  const cpu::LaneWords& words() const { return words_; }
-
- private:
-  cpu::WordTile blocks_[2];
-  cpu::LaneWords words_;
-};
 
 class Filler {
  public:
@@ -59,20 +34,13 @@ class Filler {
 
   /// Indices begin to end of a piece, when the region is one run. The lanes share each block.
   void rows(const Piece& piece, int64_t begin, int64_t end) const {
-    const int64_t first_call = piece.slot(begin).call;
-    const int64_t tiles_per_call = ceil_div(piece.threads, kTile);
-    const int64_t tiles = (piece.slot(end - 1).call - first_call + 1) * tiles_per_call;
-    parallel_for(tiles, kGrain / kTile, [&](int64_t first, int64_t last) {
-      for (int64_t i = first; i < last; ++i) {
-        const Slot slot{i % tiles_per_call * kTile, first_call + i / tiles_per_call, 0};
-        clipped_tile(piece, slot, begin, end);
-      }
-    });
+    cpu::for_each_tile(
+        piece, piece.slot(begin).call, piece.slot(end - 1).call,
+        [&](const Slot& slot, int threads) { clipped_tile(piece, slot, threads, begin, end); });
   }
 
  private:
-  void clipped_tile(const Piece& piece, Slot slot, int64_t begin, int64_t end) const {
-    const auto threads = static_cast<int>(std::min<int64_t>(kTile, piece.threads - slot.thread));
+  void clipped_tile(const Piece& piece, Slot slot, int threads, int64_t begin, int64_t end) const {
     const int64_t base = plan_.region.base;
     // Lanes that lie wholly in the range are neighbours. Only those at its ends are cut.
     Slot first_whole = slot;

@@ -5,13 +5,16 @@
 // Every count is a multiple of kPad, so a kernel has no tail. The drivers pad a last partial block
 // in a buffer, and it goes through the same code. Data given as bytes may be unaligned.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
 
 #include "engines/alea.hpp"
 #include "streams/bucketize.hpp"
+#include "streams/torch_cuda/attention.hpp"
 #include "streams/torch_cuda/distributions.hpp"
+#include "streams/torch_cuda/samplers.hpp"
 
 namespace samebits::detail::cpu {
 
@@ -46,7 +49,8 @@ struct WordTile {
   alignas(64) uint32_t word[4][kTile];
 };
 
-/// Draws that have nothing in common but the seed.
+/// Draws that have nothing in common but the seed. For flash attention, `thread` and `lane` are
+/// the last two words of the counter.
 struct alignas(64) ScatteredDraws {
   uint32_t block_low[kTile];
   uint32_t block_high[kTile];
@@ -94,6 +98,18 @@ struct SearchTree {
 /// first. Kernels do so where `uncached` allows it; finish_uncached_stores() must then follow.
 inline constexpr int64_t kUncachedBytes = int64_t{32} << 20;
 
+/// A race spares most logarithms with this bound on an exponential draw: -log(u) is at least 1 - u.
+/// The slack covers the log2 unit's error, and rounding the draw and the score to 16 bits.
+inline constexpr float kBoundSlope = 0x1.f8p-25F;
+inline constexpr float kBoundSlack = 0x1p-20F;
+
+/// False only for a valid weight whose score is below `bar`, or 0. The bar is at most 2^100.
+inline bool is_contender(uint32_t weight_bits, uint32_t word, bool of_complement, float bar) {
+  const auto one_minus_u = static_cast<float>((of_complement ? word : ~word) >> 8);
+  const float bound = std::max(std::fma(one_minus_u, kBoundSlope, -kBoundSlack), 0.0F);
+  return weight_bits > bit_cast<uint32_t>(bar * bound);
+}
+
 /// mask_rows may write this many bytes past its last row.
 inline constexpr int kRowOverrun = 64;
 
@@ -110,6 +126,23 @@ struct Kernels {
   /// uniform32 of the words, thread after thread.
   void (*uniforms)(const LaneWords& words, int count, float* out);
 
+  /// sample() for the threads of a row. A NaN result leaves that one to the definition.
+  void (*sample)(Sampler sampler, const Row& row, const float* parameters, float* out);
+  /// decode_float for each element.
+  void (*widen)(DType dtype, const uint8_t* x, int count, float* out);
+  /// Which of the 32-bit words are not zero. It stops as soon as it has more than `limit`, so
+  /// `places` needs room for kPad more. Returns how many it found.
+  int (*find_nonzero)(const uint8_t* words, int count, int limit, uint16_t* places);
+  /// The first place from `begin` on, and before `end`, that is_contender(), or else `end`.
+  int (*next_contender)(const uint8_t* weights, const uint32_t* words, bool of_complement,
+                        int begin, int end, float bar);
+
+  /// For each counter and the three blocks after it: flash attention's 32 keep bits of two queries.
+  void (*flash_bits)(uint64_t seed, const ScatteredDraws& counters, int count, uint32_t threshold,
+                     uint32_t* upper, uint32_t* lower);
+  /// Whether each word reaches the threshold, for consecutive blocks of thread 0.
+  void (*serial_planes)(uint64_t seed, uint64_t first_block, int count, uint32_t threshold,
+                        BitPlanes& out);
   /// Whether each word is below the threshold.
   void (*keep_planes)(const Row& row, uint32_t threshold, BitPlanes& out);
   /// scale_element with one packed bit an element. y may be x.

@@ -38,6 +38,58 @@ void uniforms(const LaneWords& words, int count, float* out) {
   for (int i = 0; i < 4 * count; ++i) out[i] = uniform32(words[i % 4][i / 4]);
 }
 
+void sample(Sampler sampler, const Row& row, const float* parameters, float* out) {
+  for (int i = 0; i < row.count; ++i) {
+    const auto thread = static_cast<int64_t>(row.first_thread + i);
+    out[i] = detail::sample(sampler, {row.seed, 4 * row.block}, thread, parameters[i]);
+  }
+}
+
+void widen(DType dtype, const uint8_t* x, int count, float* out) {
+  for (int i = 0; i < count; ++i)
+    out[i] = static_cast<float>(load_double(x + i * item_size(dtype), dtype));
+}
+
+int find_nonzero(const uint8_t* words, int count, int limit, uint16_t* places) {
+  int found = 0;
+  for (int i = 0; i < count && found <= limit; ++i) {
+    if (load<uint32_t>(words + 4 * i) != 0) places[found++] = static_cast<uint16_t>(i);
+  }
+  return found;
+}
+
+int next_contender(const uint8_t* weights, const uint32_t* words, bool of_complement, int begin,
+                   int end, float bar) {
+  while (begin < end &&
+         !is_contender(load<uint32_t>(weights + 4 * begin), words[begin], of_complement, bar))
+    ++begin;
+  return begin;
+}
+
+void flash_bits(uint64_t seed, const ScatteredDraws& counters, int count, uint32_t threshold,
+                uint32_t* upper, uint32_t* lower) {
+  for (int i = 0; i < count; ++i) {
+    const uint64_t first = uint64_t{counters.block_high[i]} << 32 | counters.block_low[i];
+    const uint64_t tile = uint64_t{counters.lane[i]} << 32 | counters.thread[i];
+    upper[i] = lower[i] = 0;
+    for (int pair = 0; pair < 4; ++pair) {
+      const Words words = philox<kFlashRounds>(seed, tile, first + pair);
+      for (int byte = 0; byte < 16; ++byte) {
+        const uint32_t kept = (words[byte / 4] >> 8 * (byte % 4) & 0xFF) <= threshold ? 1 : 0;
+        (byte % 4 < 2 ? upper : lower)[i] |= kept << (byte / 4 * 8 + 2 * pair + byte % 2);
+      }
+    }
+  }
+}
+
+void serial_planes(uint64_t seed, uint64_t first_block, int count, uint32_t threshold,
+                   BitPlanes& out) {
+  for (int i = 0; i < count; ++i) {
+    const Words words = philox(seed, 0, first_block + i);
+    for (int lane = 0; lane < 4; ++lane) put_bit(out.plane[lane], i, words[lane] >= threshold);
+  }
+}
+
 void keep_planes(const Row& row, uint32_t threshold, BitPlanes& out) {
   for (int i = 0; i < row.count; ++i) {
     const Words words = philox(row.seed, row.first_thread + i, row.block);
@@ -98,10 +150,13 @@ void sines_cosines(const float* radians, int count, float* sines, float* cosines
 }  // namespace
 
 const Kernels& scalar_kernels() {
-  static constexpr Kernels kTable{
-      "scalar",    philox_row,    philox_at,       transform,       uniforms,
-      keep_planes, apply_mask,    alea_bits,       bucketize,       mask_rows,
-      each<log32>, sines_cosines, each<log2_unit>, each<exp2_unit>, each<reciprocal_unit>};
+  static constexpr Kernels kTable{"scalar",        philox_row,      philox_at,
+                                  transform,       uniforms,        sample,
+                                  widen,           find_nonzero,    next_contender,
+                                  flash_bits,      serial_planes,   keep_planes,
+                                  apply_mask,      alea_bits,       bucketize,
+                                  mask_rows,       each<log32>,     sines_cosines,
+                                  each<log2_unit>, each<exp2_unit>, each<reciprocal_unit>};
   return kTable;
 }
 

@@ -18,6 +18,7 @@
 #include <hwy/cache_control.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "cpu/kernels.hpp"
@@ -45,6 +46,9 @@ namespace samebits::detail::cpu::HWY_NAMESPACE {
 #include "cpu/vector/normal64.inl"
 #include "cpu/vector/distributions.inl"
 #include "cpu/vector/transform.inl"
+#include "cpu/vector/samplers.inl"
+#include "cpu/vector/race.inl"
+#include "cpu/vector/attention.inl"
 #include "cpu/vector/dropout.inl"
 #include "cpu/vector/counting.inl"
 // clang-format on
@@ -53,9 +57,10 @@ constexpr const char* kName = HWY_TARGET == HWY_AVX3   ? "avx512"
                               : HWY_TARGET == HWY_AVX2 ? "avx2"
                                                        : "neon";
 
-constexpr Kernels kTable{kName,       philox_row,    philox_at, transform, uniforms,
-                         keep_planes, apply_mask,    alea_bits, bucketize, mask_rows,
-                         logs,        sines_cosines, log2s,     exp2s,     reciprocals};
+constexpr Kernels kTable{
+    kName,        philox_row,     philox_at,  transform,     uniforms,    sample,     widen,
+    find_nonzero, next_contender, flash_bits, serial_planes, keep_planes, apply_mask, alea_bits,
+    bucketize,    mask_rows,      logs,       sines_cosines, log2s,       exp2s,      reciprocals};
 
 }  // namespace samebits::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -103,17 +103,69 @@ void CudaBackend::bernoulli(const Cursor& cursor, const IndexMap& region, const 
   launch(TensorBernoulli{cursor, region, Elements::of(p), Elements::of(out)}, out.size());
 }
 
+void CudaBackend::sort_rows(SortEntry* entries, int64_t rows, int64_t count) const {
+  for (int64_t run = 1; run < count; run *= 2) {
+    launch(SortStep{entries, count, 2 * run - 1}, rows * count);
+    for (int64_t gap = run / 2; gap > 0; gap /= 2)
+      launch(SortStep{entries, count, gap}, rows * count);
+  }
+}
+
 void CudaBackend::permute(const PermutationPlan& plan, const Tensor& keys, const Tensor& entries,
                           const Tensor& out) const {
   auto* sorted = static_cast<SortEntry*>(entries.data());
   const int64_t count = plan.count;
   launch(RankKeys{plan, Elements::of(keys), sorted}, count);
-  for (int64_t run = 1; run < count; run *= 2) {
-    launch(SortStep{sorted, count, 2 * run - 1}, count);
-    for (int64_t gap = run / 2; gap > 0; gap /= 2) launch(SortStep{sorted, count, gap}, count);
-  }
+  sort_rows(sorted, 1, count);
   launch(ShuffleTies{plan, sorted}, count);
   launch(StorePositions{sorted, Elements::of(out)}, count);
+}
+
+void CudaBackend::sample_each(Sampler sampler, const Cursor& cursor, const Tensor& parameters,
+                              const Tensor& out) const {
+  launch(SampleEach{sampler, cursor, Elements::of(parameters), Elements::of(out)}, out.size());
+}
+
+bool CudaBackend::accepts(const Tensor& verdicts) const {
+  std::vector<RowVerdict> rows(verdicts.size() / sizeof(RowVerdict));
+  driver().transfer(verdicts.data(), rows.data(), verdicts.size(), queue_);
+  return std::all_of(rows.begin(), rows.end(), [](const RowVerdict& row) {
+    return row.any_positive != 0 && row.any_refused == 0;
+  });
+}
+
+bool CudaBackend::race(const RacePlan& plan, const Tensor& weights, const Tensor& out) const {
+  const Tensor memory = scratch(weights.size() * int64_t{sizeof(SortEntry)});
+  const Tensor verdicts = scratch(plan.rows * int64_t{sizeof(RowVerdict)});
+  auto* entries = static_cast<SortEntry*>(memory.data());
+  zero(verdicts);
+  launch(
+      ScoreWeights{plan, Elements::of(weights), entries, static_cast<RowVerdict*>(verdicts.data())},
+      weights.size());
+  if (!accepts(verdicts)) return false;
+  if (plan.samples > 1) sort_rows(entries, plan.rows, plan.columns);
+  for (int64_t length = plan.columns; plan.samples == 1 && length > 1; length -= length / 2)
+    launch(KeepBetter{entries, plan.columns, length}, plan.rows * (length / 2));
+  launch(StoreWinners{entries, plan.columns, plan.samples, Elements::of(out)}, plan.rows);
+  return true;
+}
+
+bool CudaBackend::search(const SearchPlan& plan, const Tensor& weights, const Tensor& out) const {
+  const Tensor memory = scratch(2 * weights.size() * int64_t{sizeof(double)});
+  const Tensor verdicts = scratch(plan.rows * int64_t{sizeof(RowVerdict)});
+  auto* sums = static_cast<double*>(memory.data());
+  with_float_type(weights.dtype(), [&]<DType Type> {
+    launch(PrepareSearch<Type>{plan, Elements::of(weights), sums,
+                               static_cast<RowVerdict*>(verdicts.data())},
+           plan.rows);
+  });
+  if (!accepts(verdicts)) return false;
+  launch(SearchRows{plan, weights.dtype(), sums, Elements::of(out)}, out.size());
+  return true;
+}
+
+void CudaBackend::attention_mask(const AttentionPlan& plan, const Tensor& mask) const {
+  launch(AttentionMask{plan, bytes_of(mask)}, mask.size());
 }
 
 void CudaBackend::draw_mask(const MaskPlan& plan, const Tensor& mask) const {

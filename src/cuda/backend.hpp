@@ -5,7 +5,8 @@
 
 namespace samebits::detail {
 
-/// Each member picks kernels and puts them on the queue. Only first_outside and bucketize wait.
+/// Each member picks kernels and puts them on the queue. Only those that return a value,
+/// and bucketize, wait.
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(cuda::Queue queue) : queue_(queue) {}
@@ -16,6 +17,11 @@ class CudaBackend final : public Backend {
                  const Tensor& out) const override;
   void permute(const PermutationPlan& plan, const Tensor& keys, const Tensor& entries,
                const Tensor& out) const override;
+  void sample_each(Sampler sampler, const Cursor& cursor, const Tensor& parameters,
+                   const Tensor& out) const override;
+  bool race(const RacePlan& plan, const Tensor& weights, const Tensor& out) const override;
+  bool search(const SearchPlan& plan, const Tensor& weights, const Tensor& out) const override;
+  void attention_mask(const AttentionPlan& plan, const Tensor& mask) const override;
   void draw_mask(const MaskPlan& plan, const Tensor& mask) const override;
   void dropout(const MaskPlan& plan, double scale, const Tensor& x, const Tensor& y,
                const Tensor& mask) const override;
@@ -38,6 +44,9 @@ class CudaBackend final : public Backend {
   template <class Kernel>
   void launch(const Kernel& kernel, int64_t items) const;
   Tensor scratch(int64_t bytes) const;
+  void sort_rows(SortEntry* entries, int64_t rows, int64_t count) const;
+  /// Whether the RowVerdict of every row lets it be drawn from.
+  bool accepts(const Tensor& verdicts) const;
 
   cuda::Queue queue_;
 };

@@ -8,6 +8,7 @@
 #include "cuda/pack.hpp"
 #include "engines/alea.hpp"
 #include "streams/masks.hpp"
+#include "streams/torch_cuda/attention.hpp"
 #include "streams/torch_cuda/plans.hpp"
 
 namespace samebits::detail::cuda {
@@ -150,6 +151,18 @@ struct ApplyMask {
   Product product;
 
   SAMEBITS_HD void operator()(int64_t item) const { product.apply<Type>(item, read); }
+};
+
+struct AttentionMask {
+  AttentionPlan plan;
+  uint8_t* mask;
+
+  SAMEBITS_HD void operator()(int64_t item) const {
+    uint32_t bits = 0;
+    for (int i = 0; i < smaller(8, plan.count - 8 * item); ++i)
+      bits |= uint32_t{plan.keeps(8 * item + i)} << i;
+    mask[item] = static_cast<uint8_t>(bits);
+  }
 };
 
 struct ConstantMask {

@@ -4,6 +4,7 @@
 
 #include "cuda/dropout_kernels.hpp"
 #include "cuda/random_kernels.hpp"
+#include "cuda/sampling_kernels.hpp"
 #include "cuda/tensor_kernels.hpp"
 
 namespace samebits::detail::cuda {
@@ -37,6 +38,10 @@ using FillKernels = decltype(fill_kernels(static_cast<AnyDistribution*>(nullptr)
 // clang-format off
 using OtherKernels = KernelList<
     ApplyMoments, TensorBernoulli, RankKeys, SortStep, ShuffleTies, StorePositions,
+    SampleEach, ScoreWeights, KeepBetter, StoreWinners, SearchRows,
+    PrepareSearch<DType::Float16>, PrepareSearch<DType::BFloat16>,
+    PrepareSearch<DType::Float32>, PrepareSearch<DType::Float64>,
+    AttentionMask,
     Dropout<DType::Float16>, Dropout<DType::BFloat16>,
     Dropout<DType::Float32>, Dropout<DType::Float64>,
     ApplyMask<DType::Float16>, ApplyMask<DType::BFloat16>,

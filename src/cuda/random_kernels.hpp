@@ -149,18 +149,21 @@ struct RankKeys {
 /// One step of a bitonic sort, in the form whose every exchange ascends. That form sorts any count.
 struct SortStep {
   SortEntry* entries;
+  /// Rows of this many are sorted, each by itself.
   int64_t count;
   /// An entry meets the one whose number differs in these bits.
   int64_t partner_bits;
 
-  SAMEBITS_HD void operator()(int64_t i) const {
+  SAMEBITS_HD void operator()(int64_t item) const {
+    const int64_t i = item < count ? item : item % count;
     const int64_t partner = i ^ partner_bits;
     if (partner < i || partner >= count) return;
-    const SortEntry first = entries[i];
-    const SortEntry second = entries[partner];
+    SortEntry* row = entries + (item - i);
+    const SortEntry first = row[i];
+    const SortEntry second = row[partner];
     if (!(second < first)) return;
-    entries[i] = second;
-    entries[partner] = first;
+    row[i] = second;
+    row[partner] = first;
   }
 };
 

@@ -24,12 +24,13 @@ SAMEBITS_HD uint32_t low_word(uint64_t x) { return static_cast<uint32_t>(x); }
 SAMEBITS_HD uint32_t high_word(uint64_t x) { return static_cast<uint32_t>(x >> 32); }
 
 /// Block number `block` of the sequence that belongs to a GPU thread.
+template <int Rounds = kPhiloxRounds>
 SAMEBITS_HD Words philox(uint64_t seed, uint64_t thread, uint64_t block) {
   Words c{low_word(block), high_word(block), low_word(thread), high_word(thread)};
   uint32_t k0 = low_word(seed);
   uint32_t k1 = high_word(seed);
   SAMEBITS_UNROLL
-  for (int round = 0; round < kPhiloxRounds; ++round) {
+  for (int round = 0; round < Rounds; ++round) {
     const uint64_t p = uint64_t{kPhiloxMultiplier0} * c.w0;
     const uint64_t q = uint64_t{kPhiloxMultiplier1} * c.w2;
     c = {high_word(q) ^ c.w1 ^ k0, low_word(q), high_word(p) ^ c.w3 ^ k1, low_word(p)};

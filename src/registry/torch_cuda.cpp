@@ -473,15 +473,372 @@ Operator exponential_operator() {
   return {schema, infer, run};
 }
 
+Operator log_normal_operator() {
+  ops::Schema schema{.name = "StatelessLogNormal",
+                     .short_name = "log-normal",
+                     .doc = "Tensor.log_normal_, as a GPU draws it: e to the power of a normal.",
+                     .types = {{"Index", {DType::Int64}},
+                               {"Mean", {DType::Float64, DType::Int64}},
+                               {"Std", {DType::Float64, DType::Int64}}},
+                     .inputs = {{.name = "shape",
+                                 .type = "Index",
+                                 .doc = "The shape of the whole tensor.",
+                                 .form = ops::Form::Vector,
+                                 .literal = DType::Int64},
+                                seed_input(),
+                                offset_input(),
+                                {.name = "mean",
+                                 .type = "Mean",
+                                 .doc = "The mean of the normal.",
+                                 .form = ops::Form::OneElement,
+                                 .fallback = Tensor::scalar<double>(1.0),
+                                 .literal = DType::Float64},
+                                {.name = "std",
+                                 .type = "Std",
+                                 .doc = "Its standard deviation; above 0.",
+                                 .form = ops::Form::OneElement,
+                                 .fallback = Tensor::scalar<double>(2.0),
+                                 .literal = DType::Float64}},
+                     .attributes = {{.name = "dtype",
+                                     .type = ops::AttributeType::DType,
+                                     .doc = "The dtype of the result.",
+                                     .default_value = DType::Float32,
+                                     .dtypes = list_of(LogNormal::kDTypes)}},
+                     .outputs = {{.name = "y", .type = "dtype", .doc = "The random tensor."}},
+                     .has_regions = true,
+                     .has_stream = true};
+  for (const auto& spec : stream_attributes(false)) schema.attributes.push_back(spec);
+  const auto infer = [](const Arguments& arguments) { return infer_fill(arguments, {}); };
+  const auto run = [](const Arguments& arguments) {
+    const LogNormalOptions options{.mean = arguments.number("mean"),
+                                   .std = arguments.number("std"),
+                                   .dtype = arguments.get<DType>("dtype"),
+                                   .region = arguments.options().region,
+                                   .out = arguments.out(),
+                                   .execution = arguments.options().execution};
+    const auto y = with_draws(arguments, [&](Draws& draws) {
+      return draw_log_normal(draws, *arguments.sizes("shape"), options);
+    });
+    return std::vector{y};
+  };
+  return {schema, infer, run};
+}
+
+Operator cauchy_operator() {
+  ops::Schema schema{.name = "StatelessCauchy",
+                     .short_name = "cauchy",
+                     .doc = "Tensor.cauchy_, as a GPU draws it.",
+                     .types = {{"Index", {DType::Int64}},
+                               {"Median", {DType::Float64, DType::Int64}},
+                               {"Sigma", {DType::Float64, DType::Int64}}},
+                     .inputs = {{.name = "shape",
+                                 .type = "Index",
+                                 .doc = "The shape of the whole tensor.",
+                                 .form = ops::Form::Vector,
+                                 .literal = DType::Int64},
+                                seed_input(),
+                                offset_input(),
+                                {.name = "median",
+                                 .type = "Median",
+                                 .doc = "The centre.",
+                                 .form = ops::Form::OneElement,
+                                 .fallback = Tensor::scalar<double>(0.0),
+                                 .literal = DType::Float64},
+                                {.name = "sigma",
+                                 .type = "Sigma",
+                                 .doc = "Half the distance between the quartiles; above 0.",
+                                 .form = ops::Form::OneElement,
+                                 .fallback = Tensor::scalar<double>(1.0),
+                                 .literal = DType::Float64}},
+                     .attributes = {{.name = "dtype",
+                                     .type = ops::AttributeType::DType,
+                                     .doc = "The dtype of the result.",
+                                     .default_value = DType::Float32,
+                                     .dtypes = list_of(Cauchy::kDTypes)}},
+                     .outputs = {{.name = "y", .type = "dtype", .doc = "The random tensor."}},
+                     .has_regions = true,
+                     .has_stream = true};
+  for (const auto& spec : stream_attributes(false)) schema.attributes.push_back(spec);
+  const auto infer = [](const Arguments& arguments) { return infer_fill(arguments, {}); };
+  const auto run = [](const Arguments& arguments) {
+    const CauchyOptions options{.median = arguments.number("median"),
+                                .sigma = arguments.number("sigma"),
+                                .dtype = arguments.get<DType>("dtype"),
+                                .region = arguments.options().region,
+                                .out = arguments.out(),
+                                .execution = arguments.options().execution};
+    const auto y = with_draws(arguments, [&](Draws& draws) {
+      return draw_cauchy(draws, *arguments.sizes("shape"), options);
+    });
+    return std::vector{y};
+  };
+  return {schema, infer, run};
+}
+
+Operator geometric_operator() {
+  ops::Schema schema{
+      .name = "StatelessGeometric",
+      .short_name = "geometric",
+      .doc = "Tensor.geometric_, as a GPU draws it: the number of trials up to the first success.",
+      .types = {{"Index", {DType::Int64}}, {"P", {DType::Float64, DType::Int64}}},
+      .inputs = {{.name = "shape",
+                  .type = "Index",
+                  .doc = "The shape of the whole tensor.",
+                  .form = ops::Form::Vector,
+                  .literal = DType::Int64},
+                 seed_input(),
+                 offset_input(),
+                 {.name = "p",
+                  .type = "P",
+                  .doc = "The probability of success, in (0, 1).",
+                  .form = ops::Form::OneElement,
+                  .literal = DType::Float64}},
+      .attributes = {{.name = "dtype",
+                      .type = ops::AttributeType::DType,
+                      .doc = "The dtype of the result.",
+                      .default_value = DType::Float32,
+                      .dtypes = list_of(Geometric::kDTypes)}},
+      .outputs = {{.name = "y", .type = "dtype", .doc = "The random tensor."}},
+      .has_regions = true,
+      .has_stream = true};
+  for (const auto& spec : stream_attributes(false)) schema.attributes.push_back(spec);
+  const auto infer = [](const Arguments& arguments) { return infer_fill(arguments, {}); };
+  const auto run = [](const Arguments& arguments) {
+    const GeometricOptions options{.dtype = arguments.get<DType>("dtype"),
+                                   .region = arguments.options().region,
+                                   .out = arguments.out(),
+                                   .execution = arguments.options().execution};
+    const auto y = with_draws(arguments, [&](Draws& draws) {
+      return draw_geometric(draws, *arguments.sizes("shape"), arguments.number("p"), options);
+    });
+    return std::vector{y};
+  };
+  return {schema, infer, run};
+}
+
+Operator rrelu_slope_operator() {
+  ops::Schema schema{
+      .name = "StatelessRreluSlope",
+      .short_name = "rrelu-slope",
+      .doc = "The slopes that torch.nn.functional.rrelu draws in training, as a GPU draws them.",
+      .types = {{"Index", {DType::Int64}},
+                {"Lower", {DType::Float64, DType::Int64}},
+                {"Upper", {DType::Float64, DType::Int64}}},
+      .inputs = {{.name = "shape",
+                  .type = "Index",
+                  .doc = "The shape of the whole tensor.",
+                  .form = ops::Form::Vector,
+                  .literal = DType::Int64},
+                 seed_input(),
+                 offset_input(),
+                 {.name = "lower",
+                  .type = "Lower",
+                  .doc = "The lowest slope.",
+                  .form = ops::Form::OneElement,
+                  .fallback = Tensor::scalar<double>(0.125),
+                  .literal = DType::Float64},
+                 {.name = "upper",
+                  .type = "Upper",
+                  .doc = "The highest slope.",
+                  .form = ops::Form::OneElement,
+                  .fallback = Tensor::scalar<double>(0.3333333333333333),
+                  .literal = DType::Float64}},
+      .attributes = {{.name = "dtype",
+                      .type = ops::AttributeType::DType,
+                      .doc = "The dtype of the result.",
+                      .default_value = DType::Float32,
+                      .dtypes = list_of(RreluSlope::kDTypes)}},
+      .outputs = {{.name = "y", .type = "dtype", .doc = "The random tensor."}},
+      .has_regions = true,
+      .has_stream = true};
+  for (const auto& spec : stream_attributes(false)) schema.attributes.push_back(spec);
+  const auto infer = [](const Arguments& arguments) { return infer_fill(arguments, {}); };
+  const auto run = [](const Arguments& arguments) {
+    const RreluSlopeOptions options{.lower = arguments.number("lower"),
+                                    .upper = arguments.number("upper"),
+                                    .dtype = arguments.get<DType>("dtype"),
+                                    .region = arguments.options().region,
+                                    .out = arguments.out(),
+                                    .execution = arguments.options().execution};
+    const auto y = with_draws(arguments, [&](Draws& draws) {
+      return draw_rrelu_slope(draws, *arguments.sizes("shape"), options);
+    });
+    return std::vector{y};
+  };
+  return {schema, infer, run};
+}
+
+Operator poisson_operator() {
+  ops::Schema schema{
+      .name = "StatelessPoisson",
+      .short_name = "poisson",
+      .doc = "torch.poisson, as any GPU draws it, for rates below 64.",
+      .types = {{"Index", {DType::Int64}}, {"T", list_of(kFloats)}},
+      .inputs = {{.name = "rate",
+                  .type = "T",
+                  .doc = "A float tensor of rates in [0, 64). The result has its shape and dtype.",
+                  .literal = DType::Float32},
+                 seed_input(),
+                 offset_input()},
+      .attributes = {},
+      .outputs = {{.name = "y", .type = "T", .doc = "The random tensor."}},
+      .has_stream = true};
+  for (const auto& spec : stream_attributes(false)) schema.attributes.push_back(spec);
+  const auto infer = [](const Arguments& arguments) { return infer_poisson(arguments); };
+  const auto run = [](const Arguments& arguments) {
+    const PoissonOptions options{.out = arguments.out(),
+                                 .execution = arguments.options().execution};
+    const auto y = with_draws(arguments, [&](Draws& draws) {
+      return draw_poisson(draws, arguments.tensor("rate"), options);
+    });
+    return std::vector{y};
+  };
+  return {schema, infer, run};
+}
+
+Operator standard_gamma_operator() {
+  ops::Schema schema{
+      .name = "StatelessStandardGamma",
+      .short_name = "standard-gamma",
+      .doc = "torch._standard_gamma, as any GPU draws it, for concentrations from 1.",
+      .types = {{"Index", {DType::Int64}}, {"T", list_of(kFloats)}},
+      .inputs = {{.name = "concentration",
+                  .type = "T",
+                  .doc = "A tensor of at least 1, in float32 or 16 bits. The result has its shape "
+                         "and dtype.",
+                  .literal = DType::Float32},
+                 seed_input(),
+                 offset_input()},
+      .attributes = {},
+      .outputs = {{.name = "y", .type = "T", .doc = "The random tensor."}},
+      .has_stream = true};
+  for (const auto& spec : stream_attributes(false)) schema.attributes.push_back(spec);
+  const auto infer = [](const Arguments& arguments) { return infer_standard_gamma(arguments); };
+  const auto run = [](const Arguments& arguments) {
+    const StandardGammaOptions options{.out = arguments.out(),
+                                       .execution = arguments.options().execution};
+    const auto y = with_draws(arguments, [&](Draws& draws) {
+      return draw_standard_gamma(draws, arguments.tensor("concentration"), options);
+    });
+    return std::vector{y};
+  };
+  return {schema, infer, run};
+}
+
+Operator multinomial_operator() {
+  ops::Schema schema{
+      .name = "StatelessMultinomial",
+      .short_name = "multinomial",
+      .doc = "torch.multinomial, as a GPU draws it: int64 indices, for each row of weights.",
+      .types = {{"Index", {DType::Int64}}, {"T", list_of(kFloats)}},
+      .inputs = {{.name = "weights",
+                  .type = "T",
+                  .doc =
+                      "A float vector or matrix, finite and at least 0. A row need not sum to 1.",
+                  .literal = DType::Float32},
+                 seed_input(),
+                 offset_input(),
+                 {.name = "num_samples",
+                  .type = "Index",
+                  .doc = "How many indices to draw from each row.",
+                  .form = ops::Form::OneElement,
+                  .fallback = Tensor::scalar<int64_t>(1),
+                  .literal = DType::Int64}},
+      .attributes =
+          {{.name = "replacement",
+            .type = ops::AttributeType::Bool,
+            .doc = "Whether an index may be drawn again.",
+            .default_value = false},
+           {.name = "dim_order",
+            .type = ops::AttributeType::Ints,
+            .doc = "The order of the axes in the GPU's memory, as Tensor.dim_order() gives it."}},
+      .outputs = {{.name = "y", .type = "Index", .doc = "The random tensor."}},
+      .has_stream = true};
+  for (const auto& spec : stream_attributes(false)) schema.attributes.push_back(spec);
+  const auto infer = [](const Arguments& arguments) { return infer_multinomial(arguments); };
+  const auto run = [](const Arguments& arguments) {
+    const MultinomialOptions options{.num_samples = arguments.integer("num_samples"),
+                                     .replacement = arguments.get<bool>("replacement"),
+                                     .dim_order = arguments.optional_sizes("dim_order"),
+                                     .out = arguments.out(),
+                                     .execution = arguments.options().execution};
+    const auto y = with_draws(arguments, [&](Draws& draws) {
+      return draw_multinomial(draws, arguments.tensor("weights"), options);
+    });
+    return std::vector{y};
+  };
+  return {schema, infer, run};
+}
+
+Operator attention_dropout_mask_operator() {
+  ops::Schema schema{
+      .name = "AttentionDropoutMask",
+      .short_name = "attention-dropout-mask",
+      .doc =
+          "The packed dropout mask of a fused scaled_dot_product_attention, as any GPU draws it.",
+      .types = {{"Index", {DType::Int64}},
+                {"P", {DType::Float64, DType::Int64}},
+                {"Mask", {DType::UInt8}}},
+      .inputs = {{.name = "shape",
+                  .type = "Index",
+                  .doc = "The batch, the query heads, the queries and the keys.",
+                  .form = ops::Form::Vector,
+                  .literal = DType::Int64},
+                 seed_input(),
+                 offset_input(),
+                 {.name = "p",
+                  .type = "P",
+                  .doc = "The probability of dropping, in [0, 1].",
+                  .form = ops::Form::OneElement,
+                  .literal = DType::Float64}},
+      .attributes = {{.name = "backend",
+                      .type = ops::AttributeType::String,
+                      .doc = "PyTorch's back end: \"flash\" or \"efficient\".",
+                      .required = true}},
+      .outputs = {{.name = "mask",
+                   .type = "Mask",
+                   .doc = "One bit a draw, least significant first, padded to 16 bytes. 1 is kept.",
+                   .takes_out = false}},
+      .has_parts = true,
+      .has_stream = true};
+  for (const auto& spec : stream_attributes(false)) schema.attributes.push_back(spec);
+  const auto infer = [](const Arguments& arguments) {
+    return infer_attention_dropout_mask(arguments);
+  };
+  const auto run = [](const Arguments& arguments) {
+    const AttentionDropoutMaskOptions options{.region = arguments.options().region,
+                                              .execution = arguments.options().execution};
+    const auto y = with_draws(arguments, [&](Draws& draws) {
+      return draw_attention_dropout_mask(draws, *arguments.sizes("shape"), arguments.number("p"),
+                                         arguments.get<std::string>("backend"), options);
+    });
+    return std::vector{y};
+  };
+  return {schema, infer, run};
+}
+
 }  // namespace
 
 std::vector<Operator> torch_cuda_operators() {
-  return {normal_operator(),          uniform_operator(),
-          randint_operator(),         bernoulli_operator(),
-          randperm_operator(),        dropout_operator(),
-          inplace_dropout_operator(), feature_dropout_operator(),
-          alpha_dropout_operator(),   feature_alpha_dropout_operator(),
-          exponential_operator()};
+  return {normal_operator(),
+          uniform_operator(),
+          randint_operator(),
+          bernoulli_operator(),
+          randperm_operator(),
+          dropout_operator(),
+          inplace_dropout_operator(),
+          feature_dropout_operator(),
+          alpha_dropout_operator(),
+          feature_alpha_dropout_operator(),
+          exponential_operator(),
+          log_normal_operator(),
+          cauchy_operator(),
+          geometric_operator(),
+          rrelu_slope_operator(),
+          poisson_operator(),
+          standard_gamma_operator(),
+          multinomial_operator(),
+          attention_dropout_mask_operator()};
 }
 // </generated>
 

@@ -6,8 +6,11 @@
 #include "streams/masks.hpp"
 #include "streams/paddle/sequence_mask.hpp"
 #include "streams/tfjs/dropout.hpp"
+#include "streams/torch_cuda/attention.hpp"
+#include "streams/torch_cuda/multinomial.hpp"
 #include "streams/torch_cuda/permutation.hpp"
 #include "streams/torch_cuda/plans.hpp"
+#include "streams/torch_cuda/samplers.hpp"
 
 namespace samebits::detail {
 
@@ -36,7 +39,14 @@ class Backend {
   /// `entries` is room for plan.count of SortEntry.
   virtual void permute(const PermutationPlan& plan, const Tensor& keys, const Tensor& entries,
                        const Tensor& out) const = 0;
+  virtual void sample_each(Sampler sampler, const Cursor& cursor, const Tensor& parameters,
+                           const Tensor& out) const = 0;
+  /// These two alone check their input, since a pass of its own would double their time. They
+  /// return false, with nothing written, for a row that PyTorch refuses.
+  virtual bool race(const RacePlan& plan, const Tensor& weights, const Tensor& out) const = 0;
+  virtual bool search(const SearchPlan& plan, const Tensor& weights, const Tensor& out) const = 0;
 
+  virtual void attention_mask(const AttentionPlan& plan, const Tensor& mask) const = 0;
   virtual void draw_mask(const MaskPlan& plan, const Tensor& mask) const = 0;
   /// draw_mask and apply_mask in one pass, for one draw an element.
   virtual void dropout(const MaskPlan& plan, double scale, const Tensor& x, const Tensor& y,

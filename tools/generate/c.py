@@ -33,7 +33,8 @@ def functions(signatures: list[Signature]) -> Iterator[str]:
         for p in s.parameters:
             if p.spelling.c:
                 target = f"options.{p.name}" if p.is_option else f"const auto {p.name}_value"
-                yield f"    {target} = {p.spelling.from_c.format(p.name)};"
+                value = p.spelling.from_c.format(p.name, first=s.parameters[0].name)
+                yield f"    {target} = {value};"
         if s.distribution:
             yield "    const Shape shape_value = prepare_fill(draw, out, options);"
         elif s.result == "dropout":

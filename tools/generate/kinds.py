@@ -120,7 +120,7 @@ KINDS = {
     "setting": Kind(member="int64_t", python="int", binding=_ARGUMENT + ".integer()", keyword=True),
     "sizes": _sizes("Shape | None"),
     "order": _sizes(
-        "Sequence[int] | None", c="const int64_t*", from_c="to_dim_order({0}, x_value)"
+        "Sequence[int] | None", c="const int64_t*", from_c="to_dim_order({0}, {first}_value)"
     ),
     "noise_shape": Kind(
         member="std::optional<Shape>",

@@ -143,3 +143,56 @@ inline void two_word_lane(const Exponential& t, const uint32_t* a, const uint32_
     store_bytes(hn::Mul(splat(t.scale), x), out + 8 * i);
   }
 }
+
+inline void all_lanes(const LogNormal& t, const LaneWords& words, int count,
+                      const LaneOutputs& out) {
+  alignas(64) float values[4][kTile];
+  LaneOutputs logarithms{};
+  for (int lane = 0; lane < 4; ++lane) {
+    if (out[lane] != nullptr) logarithms[lane] = reinterpret_cast<uint8_t*>(values[lane]);
+  }
+  all_lanes(t.logarithm, words, count, logarithms);
+  for (int lane = 0; lane < 4; ++lane) {
+    if (out[lane] == nullptr) continue;
+    float* x = values[lane];
+    for (int i = 0; i < count; i += kLanes32)
+      hn::Store(hn::Mul(hn::Load(df32, x + i), splat(kLog2E)), df32, x + i);
+    exp2s(x, count, x);
+    store_floats(t.dtype, count, out[lane], [=](int i) HWY_ATTR { return hn::Load(df32, x + i); });
+  }
+}
+
+inline void one_word_lane(const Cauchy& t, const uint32_t* words, int count, uint8_t* out) {
+  alignas(64) float angles[kTile];
+  alignas(64) float sines[kTile];
+  alignas(64) float secants[kTile];
+  for (int i = 0; i < count; i += kLanes32) {
+    const F32 u =
+        hn::Min(hn::Max(uniform32(words + i), splat(Cauchy::kMargin)), splat(1 - Cauchy::kMargin));
+    const F32 angle = hn::Mul(splat(Cauchy::kPi), hn::Sub(u, splat(0.5F)));
+    hn::Store(angle, df32, angles + i);
+    hn::Store(hn::Abs(angle), df32, sines + i);
+  }
+  sines_cosines(sines, count, sines, secants);
+  reciprocals(secants, count, secants);
+  store_floats(t.dtype, count, out, [&, sigma = t.sigma, median = t.median](int i) HWY_ATTR {
+    const F32 size = hn::Mul(hn::Load(df32, sines + i), hn::Load(df32, secants + i));
+    return hn::MulAdd(hn::CopySignToAbs(size, hn::Load(df32, angles + i)), splat(sigma),
+                      splat(median));
+  });
+}
+
+inline void one_word_lane(const Geometric& t, const uint32_t* words, int count, uint8_t* out) {
+  alignas(64) float x[kTile];
+  for (int i = 0; i < count; i += kLanes32) hn::Store(uniform32(words + i), df32, x + i);
+  log2s(x, count, x);
+  const auto trials = [&x, divisor = t.log_of_failure](int i) HWY_ATTR {
+    return hn::Ceil(hn::Div(hn::Mul(hn::Load(df32, x + i), splat(kLn2)), splat(divisor)));
+  };
+  if (is_floating(t.dtype)) return store_floats(t.dtype, count, out, trials);
+  for (int i = 0; i < count; i += kLanes32) hn::Store(trials(i), df32, x + i);
+  with_unsigned_type(item_size(t.dtype), [&]<class T>(T) HWY_ATTR {
+    for (int i = 0; i < count; ++i)
+      store(out + i * sizeof(T), static_cast<T>(static_cast<int64_t>(x[i])));
+  });
+}

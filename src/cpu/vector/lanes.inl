@@ -160,3 +160,18 @@ HWY_INLINE void with_format(DType dtype, const F& f) {
   if (dtype == DType::BFloat16) return f(BFloat16());
   return f(Float32());
 }
+
+/// Stores value(i) for each vector's position i, in a float dtype of up to 32 bits.
+template <class F>
+HWY_INLINE void store_floats(DType dtype, int count, uint8_t* out, const F& value) {
+  with_format(dtype, [&]<class Format>(Format) HWY_ATTR {
+    for (int i = 0; i < count; i += kLanes32) Format::store(value(i), out + i * Format::kSize);
+  });
+}
+
+inline void widen(DType dtype, const uint8_t* x, int count, float* out) {
+  with_format(dtype, [=]<class Format>(Format) HWY_ATTR {
+    for (int i = 0; i < count; i += kLanes32)
+      store_bytes(Format::load(x + i * Format::kSize), out + i);
+  });
+}

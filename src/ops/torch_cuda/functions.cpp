@@ -189,6 +189,143 @@ Tensor Generator::exponential(const Shape& shape, const ExponentialOptions& opti
   });
 }
 
+Tensor detail::draw_log_normal(Draws& draws, const Shape& shape, const LogNormalOptions& options) {
+  return fill(draws, LogNormal::of(draws.release(), options.dtype, options.mean, options.std),
+              shape, options);
+}
+
+Tensor log_normal(const Shape& shape, const Stream& stream, const LogNormalOptions& options) {
+  return guarded("log_normal", [&] {
+    Draws draws(stream);
+    return draw_log_normal(draws, shape, options);
+  });
+}
+
+Tensor Generator::log_normal(const Shape& shape, const LogNormalOptions& options) {
+  return guarded("log_normal", [&] {
+    Draws draws(*this);
+    return draw_log_normal(draws, shape, options);
+  });
+}
+
+Tensor detail::draw_cauchy(Draws& draws, const Shape& shape, const CauchyOptions& options) {
+  return fill(draws, Cauchy::of(draws.release(), options.dtype, options.median, options.sigma),
+              shape, options);
+}
+
+Tensor cauchy(const Shape& shape, const Stream& stream, const CauchyOptions& options) {
+  return guarded("cauchy", [&] {
+    Draws draws(stream);
+    return draw_cauchy(draws, shape, options);
+  });
+}
+
+Tensor Generator::cauchy(const Shape& shape, const CauchyOptions& options) {
+  return guarded("cauchy", [&] {
+    Draws draws(*this);
+    return draw_cauchy(draws, shape, options);
+  });
+}
+
+Tensor detail::draw_geometric(Draws& draws, const Shape& shape, double p,
+                              const GeometricOptions& options) {
+  return fill(draws, Geometric::of(draws.release(), options.dtype, p), shape, options);
+}
+
+Tensor geometric(const Shape& shape, double p, const Stream& stream,
+                 const GeometricOptions& options) {
+  return guarded("geometric", [&] {
+    Draws draws(stream);
+    return draw_geometric(draws, shape, p, options);
+  });
+}
+
+Tensor Generator::geometric(const Shape& shape, double p, const GeometricOptions& options) {
+  return guarded("geometric", [&] {
+    Draws draws(*this);
+    return draw_geometric(draws, shape, p, options);
+  });
+}
+
+Tensor detail::draw_rrelu_slope(Draws& draws, const Shape& shape,
+                                const RreluSlopeOptions& options) {
+  return fill(draws, RreluSlope::of(draws.release(), options.dtype, options.lower, options.upper),
+              shape, options);
+}
+
+Tensor rrelu_slope(const Shape& shape, const Stream& stream, const RreluSlopeOptions& options) {
+  return guarded("rrelu_slope", [&] {
+    Draws draws(stream);
+    return draw_rrelu_slope(draws, shape, options);
+  });
+}
+
+Tensor Generator::rrelu_slope(const Shape& shape, const RreluSlopeOptions& options) {
+  return guarded("rrelu_slope", [&] {
+    Draws draws(*this);
+    return draw_rrelu_slope(draws, shape, options);
+  });
+}
+
+Tensor poisson(const Tensor& rate, const Stream& stream, const PoissonOptions& options) {
+  return guarded("poisson", [&] {
+    Draws draws(stream);
+    return draw_poisson(draws, rate, options);
+  });
+}
+
+Tensor Generator::poisson(const Tensor& rate, const PoissonOptions& options) {
+  return guarded("poisson", [&] {
+    Draws draws(*this);
+    return draw_poisson(draws, rate, options);
+  });
+}
+
+Tensor standard_gamma(const Tensor& concentration, const Stream& stream,
+                      const StandardGammaOptions& options) {
+  return guarded("standard_gamma", [&] {
+    Draws draws(stream);
+    return draw_standard_gamma(draws, concentration, options);
+  });
+}
+
+Tensor Generator::standard_gamma(const Tensor& concentration, const StandardGammaOptions& options) {
+  return guarded("standard_gamma", [&] {
+    Draws draws(*this);
+    return draw_standard_gamma(draws, concentration, options);
+  });
+}
+
+Tensor multinomial(const Tensor& weights, const Stream& stream, const MultinomialOptions& options) {
+  return guarded("multinomial", [&] {
+    Draws draws(stream);
+    return draw_multinomial(draws, weights, options);
+  });
+}
+
+Tensor Generator::multinomial(const Tensor& weights, const MultinomialOptions& options) {
+  return guarded("multinomial", [&] {
+    Draws draws(*this);
+    return draw_multinomial(draws, weights, options);
+  });
+}
+
+Tensor attention_dropout_mask(const Shape& shape, double p, std::string_view backend,
+                              const Stream& stream, const AttentionDropoutMaskOptions& options) {
+  return guarded("attention_dropout_mask", [&] {
+    Draws draws(stream);
+    return draw_attention_dropout_mask(draws, shape, p, backend, options);
+  });
+}
+
+Tensor Generator::attention_dropout_mask(const Shape& shape, double p, std::string_view backend,
+                                         const AttentionDropoutMaskOptions& options) {
+  return guarded("attention_dropout_mask", [&] {
+    Draws draws(*this);
+    return draw_attention_dropout_mask(draws, shape, p, backend, options);
+  });
+}
+
 // </generated>
 
 }  // namespace samebits

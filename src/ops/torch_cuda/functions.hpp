@@ -26,10 +26,25 @@ DropoutResult draw_alpha_dropout(Draws& draws, const Tensor& x, double p,
 DropoutResult draw_feature_alpha_dropout(Draws& draws, const Tensor& x, double p,
                                          const FeatureAlphaDropoutOptions& options);
 Tensor draw_exponential(Draws& draws, const Shape& shape, const ExponentialOptions& options);
+Tensor draw_log_normal(Draws& draws, const Shape& shape, const LogNormalOptions& options);
+Tensor draw_cauchy(Draws& draws, const Shape& shape, const CauchyOptions& options);
+Tensor draw_geometric(Draws& draws, const Shape& shape, double p, const GeometricOptions& options);
+Tensor draw_rrelu_slope(Draws& draws, const Shape& shape, const RreluSlopeOptions& options);
+Tensor draw_poisson(Draws& draws, const Tensor& rate, const PoissonOptions& options);
+Tensor draw_standard_gamma(Draws& draws, const Tensor& concentration,
+                           const StandardGammaOptions& options);
+Tensor draw_multinomial(Draws& draws, const Tensor& weights, const MultinomialOptions& options);
+Tensor draw_attention_dropout_mask(Draws& draws, const Shape& shape, double p,
+                                   std::string_view backend,
+                                   const AttentionDropoutMaskOptions& options);
 
 OutputShapes infer_randperm(const Arguments& arguments);
 OutputShapes infer_dropout_by_element(const Arguments& arguments);
 OutputShapes infer_dropout_by_channel(const Arguments& arguments);
+OutputShapes infer_poisson(const Arguments& arguments);
+OutputShapes infer_standard_gamma(const Arguments& arguments);
+OutputShapes infer_multinomial(const Arguments& arguments);
+OutputShapes infer_attention_dropout_mask(const Arguments& arguments);
 // </generated>
 
 }  // namespace samebits::detail

@@ -45,4 +45,15 @@ inline double arithmetic_value(double value, DType dtype) {
   return dtype == DType::Float64 ? value : static_cast<float>(value);
 }
 
+inline constexpr std::array kFloatsTo32 = {DType::Float16, DType::BFloat16, DType::Float32};
+
+/// For a distribution whose float64 kernel calls a function of CUDA's that is not known.
+inline void refuse_float64(DType dtype) {
+  if (dtype == DType::Float64) {
+    fail_unsupported(
+        "dtype float64 is not reproduced, since CUDA computes it with functions that "
+        "are not known; draw float32, on the GPU too");
+  }
+}
+
 }  // namespace samebits::detail

@@ -1,0 +1,155 @@
+#include <algorithm>
+#include <bit>
+
+#include "call/torch_cuda/by_name.hpp"
+#include "call/torch_cuda/fill.hpp"
+#include "call/torch_cuda/parts.hpp"
+#include "ops/torch_cuda/functions.hpp"
+#include "streams/torch_cuda/single_row.hpp"
+
+namespace samebits::detail {
+
+namespace {
+
+/// PyTorch's limit, up to which a float32 holds every index.
+constexpr int64_t kMostColumns = int64_t{1} << 24;
+
+Shape result_shape(const Shape& weights, int64_t samples) {
+  if (weights.rank() != 1 && weights.rank() != 2)
+    fail_value("weights must have rank 1 or 2, got shape ", weights);
+  Shape shape = weights;
+  shape[shape.rank() - 1] = samples;
+  return shape;
+}
+
+void check_samples(int64_t samples) {
+  if (samples < 1) fail_value("num_samples must be at least 1, got ", samples);
+}
+
+/// A back end has refused the weights. This finds the row and the reason.
+[[noreturn]] void fail_for_weights(const Call& call, const Tensor& weights, bool summed) {
+  const Tensor host = call.on_host(weights);
+  const int64_t columns = weights.shape()[weights.rank() - 1];
+  const Tensor matrix = Tensor::view(host.data(), host.dtype(), {host.size() / columns, columns});
+  for (int64_t row = 0; row < matrix.shape()[0]; ++row) {
+    const Tensor wide = matrix.slice({{row, row + 1}}).to(DType::Float64);
+    const std::span<double> values = wide.values<double>();
+    const auto bad = std::find_if_not(values.begin(), values.end(), is_weight);
+    if (bad != values.end()) {
+      fail_value("weights must be finite and at least 0, got ",
+                 host.dtype() == DType::Float64 ? concat(*bad) : concat(static_cast<float>(*bad)),
+                 " in row ", row, ", column ", bad - values.begin());
+    }
+    if (*std::max_element(values.begin(), values.end()) == 0)
+      fail_value("weights must have one above 0 in each row, but row ", row, " is all zero");
+    with_float_type(host.dtype(), [&]<DType Type> {
+      if (summed && !SearchPlan{{}, 1, columns, 1, 1}.divide_by_sum<Type>(values.data()))
+        fail_value("weights must have a sum that is finite in ", Type, ", but row ", row,
+                   "'s overflows");
+    });
+  }
+  fail_value("weights changed while they were read");
+}
+
+void race(const Call& call, Draws& draws, const Tensor& weights, const Shape& strides,
+          const Tensor& y) {
+  const int64_t columns = weights.shape()[weights.rank() - 1];
+  const bool widens =
+      item_size(weights.dtype()) == 2 && draws.release().follows("multinomial_scores_in_float32");
+  const Exponential noise =
+      Exponential::of(draws.release(), widens ? DType::Float32 : weights.dtype(), 1);
+  const FillLayout layout = fill_layout(draws, noise, weights.size());
+  const RacePlan plan{
+      {draws.reserve(layout.increment()), layout, IndexMap::of(weights.shape(), strides)},
+      noise,
+      weights.size() / columns,
+      columns,
+      y.shape()[y.rank() - 1]};
+  if (!call.backend().race(plan, weights, y)) fail_for_weights(call, weights, false);
+}
+
+/// PyTorch's scan shares 512 threads between a row's length and the number of rows.
+int64_t scan_piece(const TorchRelease& release, int64_t rows, int64_t columns) {
+  const auto log2 = [](int64_t n) {
+    return static_cast<int>(std::bit_width(static_cast<uint64_t>(n - 1)));
+  };
+  const int balance = 9 + log2(columns) - log2(rows);
+  // The difference was unsigned. A row that fits the smallest piece does not feel that.
+  const bool wraps = balance < 0 && columns > 32 && !release.follows("scan_narrows_for_many_rows");
+  return int64_t{2} << (wraps ? 9 : std::clamp(balance / 2, 4, 9));
+}
+
+void search_single_row(const Call& call, const SearchPlan& plan, const Tensor& weights,
+                       const Tensor& y) {
+  const Tensor shares = call.on_host(weights).to(DType::Float64);
+  with_float_type(weights.dtype(), [&]<DType Type> {
+    if (!plan.divide_by_sum<Type>(shares.values<double>().data()))
+      fail_for_weights(call, weights, true);
+  });
+  const Tensor samples = Tensor::empty(y.shape(), DType::Int64);
+  const int64_t certain = draw_certain_samples(plan, weights.dtype(), shares.values<double>(),
+                                               samples.values<int64_t>());
+  if (certain < plan.samples) {
+    fail_unsupported(
+        "weights is a single row, which a GPU sums in an order that can vary, and sample ", certain,
+        " lies so near a boundary that the order decides it. Pass two rows or ",
+        "more, or draw one sample a call, on the GPU too");
+  }
+  call.backend().copy(call.on_device(samples), y);
+}
+
+void search(const Call& call, Draws& draws, const Tensor& weights, const Tensor& y) {
+  if (weights.dtype() == DType::BFloat16 && !draws.release().follows("bfloat16_replacement"))
+    fail_type(
+        "weights in bfloat16 need torch_version 2.3 or later for several samples with replacement");
+  const int64_t columns = weights.shape()[weights.rank() - 1];
+  const int64_t rows = weights.size() / columns;
+  const int64_t samples = y.shape()[y.rank() - 1];
+  if (std::min(rows, SearchPlan::kGridRows) > INT32_MAX / round_up(samples, 128)) {
+    fail_unsupported("num_samples must leave PyTorch's thread index below 2^31, got ", samples,
+                     " for ", rows, " rows; draw them in several calls, on the GPU too");
+  }
+  const SearchPlan plan{draws.reserve(4 * ceil_div(rows, SearchPlan::kGridRows)), rows, columns,
+                        samples, scan_piece(draws.release(), rows, columns)};
+  if (rows == 1) return search_single_row(call, plan, weights, y);
+  if (!call.backend().search(plan, weights, y)) fail_for_weights(call, weights, true);
+}
+
+}  // namespace
+
+Tensor draw_multinomial(Draws& draws, const Tensor& weights, const MultinomialOptions& options) {
+  Call call(options.execution);
+  call.input("weights", weights, kFloats);
+  const int64_t samples = options.num_samples;
+  const Shape shape = result_shape(weights.shape(), samples);
+  const int64_t columns = weights.shape()[weights.rank() - 1];
+  check_samples(samples);
+  if (columns < 1 || columns > kMostColumns)
+    fail_value("weights must have 1 to ", kMostColumns, " in a row, got shape ", weights.shape());
+  if (!options.replacement && samples > columns) {
+    fail_value("num_samples must be at most the ", columns,
+               " weights of a row without replacement, got ", samples);
+  }
+  const Shape strides = options.dim_order ? strides_in_order(weights.shape(), *options.dim_order)
+                                          : dense_strides(weights.shape());
+  Tensor y = call.output(options.out, shape, DType::Int64);
+  check_overlap(y, "weights", weights, InPlace::Refused);
+  if (y.size() == 0) return y;
+  if (samples == 1 || !options.replacement) {
+    race(call, draws, weights, strides, y);
+  } else {
+    search(call, draws, weights, y);
+  }
+  return y;
+}
+
+OutputShapes infer_multinomial(const Arguments& arguments) {
+  check_stream(arguments);
+  const bool known = arguments.known("num_samples");
+  const int64_t samples = known ? arguments.integer("num_samples") : ops::kUnknown;
+  if (known) check_samples(samples);
+  const std::optional<Shape>& weights = arguments.info("weights").shape;
+  return {weights ? result_shape(*weights, samples) : weights};
+}
+
+}  // namespace samebits::detail
