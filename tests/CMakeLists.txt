@@ -10,7 +10,7 @@ find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 add_executable(samebits_tests
   cpp/c_api_test.cpp cpp/checks_test.cpp cpp/cuda_test.cpp cpp/environment_test.cpp
   cpp/host_driver.cpp cpp/kernels_test.cpp cpp/known_answers_test.cpp cpp/launches_test.cpp
-  cpp/scenarios.cpp
+  cpp/sampling_test.cpp cpp/scenarios.cpp
   cpp/streams_test.cpp cpp/support.cpp)
 samebits_compile_options(samebits_tests)
 target_include_directories(samebits_tests PRIVATE ../src)

@@ -101,6 +101,45 @@ TEST(CApi, TheUnfusedDropouts) {
   expect(feature_alpha_dropout(x, 0.3, {3, 8}, {Shape{8, 40}, {{2, 5}}}));
 }
 
+TEST(CApi, SamplingAndAttention) {
+  samebits_draw draw{};
+  EXPECT_OK(samebits_generator_create(7, 4, "T4", "2.16", &draw.generator));
+  Generator expected({7, 4, "T4", "2.16"});
+  const Out y({5, 40});
+  const Out indices({5, 3}, DType::Int64);
+  EXPECT_OK(samebits_log_normal(&draw, 1, 2, &y.c));
+  EXPECT_TRUE(same_bits(y.tensor, expected.log_normal({5, 40})));
+  EXPECT_OK(samebits_cauchy(&draw, 1, 2, &y.c));
+  EXPECT_TRUE(same_bits(y.tensor, expected.cauchy({5, 40}, {1, 2})));
+  EXPECT_OK(samebits_rrelu_slope(&draw, 1, 2, &y.c));
+  EXPECT_TRUE(same_bits(y.tensor, expected.rrelu_slope({5, 40}, {1, 2})));
+  EXPECT_OK(samebits_geometric(&draw, 0.5, &y.c));
+  EXPECT_OK(samebits_standard_gamma(&draw, &y.c, &y.c));
+  EXPECT_OK(samebits_poisson(&draw, &y.c, &y.c));
+  EXPECT_TRUE(same_bits(
+      y.tensor, expected.poisson(expected.standard_gamma(expected.geometric({5, 40}, 0.5)))));
+  EXPECT_OK(samebits_exponential(&draw, 2, &y.c));
+  EXPECT_OK(samebits_multinomial(&draw, &y.c, 3, 1, nullptr, &indices.c));
+  EXPECT_TRUE(same_bits(indices.tensor,
+                        expected.multinomial(expected.exponential({5, 40}, {2}), {3, true})));
+  const Out doubles({4}, DType::Float64);
+  EXPECT_EQ(samebits_cauchy(&draw, 0, 1, &doubles.c), SAMEBITS_UNSUPPORTED);
+
+  const int64_t whole[] = {2, 4, 9, 9};
+  const int64_t start[] = {1, 2, 0, 0};
+  const int64_t part[] = {1, 2, 9, 9};
+  const Out mask({samebits_mask_bytes(162)}, DType::UInt8);
+  draw.global_shape = whole;
+  draw.region_start = start;
+  EXPECT_OK(samebits_attention_dropout_mask(&draw, part, 0.5, "flash", &mask.c));
+  EXPECT_TRUE(same_bits(mask.tensor,
+                        expected.attention_dropout_mask({2, 4, 9, 9}, 0.5, "flash", {{{1}, {2}}})));
+  EXPECT_EQ(samebits_attention_dropout_mask(&draw, part, 0.5, nullptr, &mask.c),
+            SAMEBITS_VALUE_ERROR);
+  EXPECT_EQ(samebits_poisson(&draw, &y.c, &y.c), SAMEBITS_VALUE_ERROR);
+  samebits_generator_destroy(draw.generator);
+}
+
 TEST(CApi, ReleasesAndCards) {
   EXPECT_STREQ(samebits_torch_version(15), "2.16");
   EXPECT_EQ(samebits_torch_version(torch_versions().size()), nullptr);

@@ -1,7 +1,4 @@
-#include <unistd.h>
-
 #include <cmath>
-#include <cstdio>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -12,18 +9,6 @@ namespace samebits::test {
 namespace {
 
 using nlohmann::json;
-
-std::string sha256(const Tensor& tensor) {
-  const Tensor host = tensor.to(Device{});
-  const std::string path = testing::TempDir() + "samebits-" + std::to_string(getpid());
-  std::ofstream(path, std::ios::binary).write(static_cast<char*>(host.data()), host.nbytes());
-  FILE* pipe = popen(("sha256sum < '" + path + "'").c_str(), "r");
-  std::string digest(64, '?');
-  digest.resize(std::fread(digest.data(), 1, digest.size(), pipe));
-  pclose(pipe);
-  std::remove(path.c_str());
-  return digest;
-}
 
 class Case {
  public:

@@ -36,6 +36,9 @@ class Scenarios {
       fills(dtype);
       dropouts(dtype);
       unfused_dropouts(dtype);
+      other_fills(dtype);
+      samplers(dtype);
+      multinomials(dtype);
     }
     for (const DType dtype : kResultTypes) {
       integers(dtype);
@@ -45,6 +48,7 @@ class Scenarios {
       keep(randint({4000}, 1, 60000, stream(), {.dtype = dtype, .execution = execution_}),
            "randint");
     on_threads();
+    attention();
     tfjs();
     searches();
     return results_;
@@ -102,6 +106,62 @@ class Scenarios {
          "both");
   }
 
+  void other_fills(DType dtype) {
+    for (const Stream& from : {stream(), stream(3), newest()}) {
+      keep(exponential({4000}, from, {0.3, dtype, {}, {}, execution_}), "exponential");
+      keep(rrelu_slope({4000}, from, {.dtype = dtype, .execution = execution_}), "rrelu");
+      if (dtype == DType::Float64) continue;
+      keep(log_normal({4000}, from, {-1, 40, dtype, {}, {}, execution_}), "log_normal");
+      keep(cauchy({4000}, from, {0.5, 1.7, dtype, {}, {}, execution_}), "cauchy");
+    }
+  }
+
+  void samplers(DType dtype) {
+    for (const int64_t n : {0, 7, 5001}) {
+      const auto between = [&](double low, double high) {
+        return put(uniform({n}, stream(), {low, high, dtype}));
+      };
+      keep(poisson(between(0, 63), stream((uint64_t{1} << 34) - 8)), "poisson");
+      if (dtype != DType::Float64) keep(standard_gamma(between(1, 1.5), stream()), "gamma");
+    }
+  }
+
+  void multinomials(DType dtype) {
+    // With stream() itself, the weights are the race's own draws, so nearly every score ties.
+    const auto weights = [&](const Shape& shape, double zeros) {
+      const Tensor x = exponential(shape, stream(), {.dtype = dtype});
+      return put(dropout(x, zeros, stream()).y);
+    };
+    for (const Stream& from : {stream(), stream(2), newest()}) {
+      for (const Tensor& x :
+           {weights({9}, 0), weights({70, 30}, 0.3), weights({37, 1001}, 0.1),
+            weights({3, 5001}, 0.996), weights({3, 5001}, 0.996).slice({{}, {1}})}) {
+        for (const int64_t samples : {1, 5})
+          keep(multinomial(x, from, {samples}), "race of ", samples);
+      }
+    }
+    keep(multinomial(weights({3, 1500}, 0.99), stream(), {40}), "more samples than weights");
+    keep(multinomial(weights({40, 300}, 0), stream(), {.dim_order = Shape{1, 0}}), "by columns");
+    keep(multinomial(weights({5, 2100}, 0.5), stream(), {200, true}), "search");
+    keep(multinomial(put(Tensor::of<float>({1, 0, 3, 4}).to(dtype)), stream(), {99, true}),
+         "one row");
+  }
+
+  void attention() {
+    for (const char* backend : {"flash", "efficient"}) {
+      const auto mask = [&](const Shape& shape, const Region& region, uint64_t offset) {
+        keep(attention_dropout_mask(shape, 0.3, backend, stream(offset), {region, execution_}),
+             backend);
+      };
+      mask({2, 3, 70, 131}, {}, (uint64_t{1} << 32) - 100);
+      mask({2, 3, 70, 131}, {{1}, {1, 3}, {5, 60}, {7, 100}}, 8);
+      mask({2, 3, 70, 131}, {{}, {}, {}, {9, 10}}, 8);
+      mask({1, 5, 40, 96}, {{}, {}, {3}, {32}}, (uint64_t{1} << 34) - 100);
+      mask({1, 5, 350, 320}, {}, 0);
+      mask({1, 5, 351, 321}, {}, 0);
+    }
+  }
+
   void integers(DType dtype) {
     keep(bernoulli({4000}, 0.3, stream(), {.dtype = dtype, .execution = execution_}), "bernoulli");
     keep(bernoulli({50, 90}, put(uniform({90}, stream())), stream(5),
@@ -110,6 +170,12 @@ class Scenarios {
     keep(randint({4000}, 0, dtype == DType::Bool ? 2 : 100, stream(),
                  {.dtype = dtype, .execution = execution_}),
          "randint");
+    if (dtype != DType::Bool && dtype != DType::Float64) {
+      keep(geometric({4000}, 0.2, stream(), {.dtype = dtype, .execution = execution_}),
+           "geometric");
+      keep(geometric({900}, 0.2, stream(1), {.dtype = dtype, .execution = execution_}),
+           "geometric at 1");
+    }
     keep(randint({4000}, {}, {}, stream(), {.dtype = dtype, .execution = execution_}), "random_");
     if (item_size(dtype) >= 4) {
       keep(randint({4000}, -7, 2'000'000'000, stream(), {.dtype = dtype, .execution = execution_}),

@@ -1,7 +1,11 @@
 #include "support.hpp"
 
+#include <unistd.h>
+
 #include <cmath>
+#include <cstdio>
 #include <cstring>
+#include <fstream>
 
 #include "core/element.hpp"
 #include "core/errors.hpp"
@@ -16,6 +20,18 @@ double value_at(const Tensor& tensor, int64_t position) {
   const uint8_t* address = Elements::of(tensor).at(position);
   return is_floating(tensor.dtype()) ? load_double(address, tensor.dtype())
                                      : static_cast<double>(load_integer(address, tensor.dtype()));
+}
+
+std::string sha256(const Tensor& tensor) {
+  const Tensor host = tensor.to(Device{});
+  const std::string path = testing::TempDir() + "samebits-" + std::to_string(getpid());
+  std::ofstream(path, std::ios::binary).write(static_cast<char*>(host.data()), host.nbytes());
+  FILE* pipe = popen(("sha256sum < '" + path + "'").c_str(), "r");
+  std::string digest(64, '?');
+  digest.resize(std::fread(digest.data(), 1, digest.size(), pipe));
+  pclose(pipe);
+  std::remove(path.c_str());
+  return digest;
 }
 
 Tensor ramp(const Shape& shape, DType dtype) {

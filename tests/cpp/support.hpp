@@ -16,6 +16,9 @@ double value_at(const Tensor& tensor, int64_t position);
 /// x[i] = ((i mod 251) - 125) / 16, which every float dtype holds exactly.
 Tensor ramp(const Shape& shape, DType dtype = DType::Float32);
 
+/// Of the elements' bytes, in row-major order.
+std::string sha256(const Tensor& tensor);
+
 /// Any NaN equals any other.
 testing::AssertionResult same_bits(const Tensor& actual, const Tensor& expected);
 

@@ -46,10 +46,10 @@ def horner(coefficients, x, rounding=float):
     return total
 
 
-def philox(seed, thread, block):
+def philox(seed, thread, block, rounds=10):
     low = 2**32 - 1
     c = [block & low, block >> 32, thread & low, thread >> 32]
-    for r in range(10):
+    for r in range(rounds):
         k0, k1 = (seed + r * 0x9E3779B9) & low, ((seed >> 32) + r * 0xBB67AE85) & low
         p, q = 0xD2511F53 * c[0], 0xCD9E8D57 * c[2]
         c = [q >> 32 ^ c[1] ^ k0, q & low, p >> 32 ^ c[3] ^ k1, p & low]
@@ -210,3 +210,34 @@ def dropout_keeps(index, count, width, keep, seed, offset, resident, all_lanes=F
     row, thread = divmod(index // width, threads(count, resident))
     words_a_load = 4 if width == 2 and not all_lanes else width
     return u32(word(seed, thread, offset + words_a_load * row + index % width)) < keep
+
+
+def flash_keeps(shape, p, seed, offset):
+    """The whole mask, as one array."""
+    b, h, i, j = np.indices(shape, np.uint64)
+    block = np.uint64(offset) + 32 * (b * shape[1] + h) + 4 * (i % 8) + j % 8 // 2
+    words = np.choose((j % 32 // 8).astype(int), philox(seed, i // 16 | j // 32 << 32, block, 7))
+    byte = words >> 8 * (2 * (i % 16 // 8) + j % 2) & 255
+    return byte <= math.floor(255 * f32(1 - f32(p)))
+
+
+def efficient_keeps(shape, p, seed, offset):
+    n = np.arange(math.prod(shape), dtype=np.uint64).reshape(shape)
+    words = np.choose((n % 4).astype(int), philox(seed, 0 * n, offset // 4 + n // 4))
+    return (words.astype("f4").astype("f8") * 2**-32 + 2**-33).astype("f4") > np.float32(p)
+
+
+def top(scores, count):
+    """The columns of PyTorch's topk on CUDA, in its order."""
+    last = np.sort(scores)[-count]
+    listed = [*np.flatnonzero(scores > last), *np.flatnonzero(scores == last)][:count]
+    if count == 1 or count > 32:
+        return sorted(listed, key=lambda column: -scores[column])
+    slots = listed + [None] * (32 - count)
+    for size in (2, 4, 8, 16, 32):
+        for stride in (step for step in (16, 8, 4, 2, 1) if step < size):
+            for i in (i for i in range(32) if not i & stride):
+                a, b = slots[i], slots[i + stride]
+                if (b is None or (a is not None and scores[a] > scores[b])) == bool(i & size):
+                    slots[i], slots[i + stride] = b, a
+    return slots[:count]

@@ -16,7 +16,7 @@ def examples(shape, dtype):
     noise = [1, *shape[1:]]
     y, mask = sb.dropout(x, 0.25, **STREAM, noise_shape=noise)
     columns, limits = [x32.ravel(), x32.ravel()[:2]], [[-7.5, 0], [1]]
-    typed = {"dtype": dtype}
+    typed, weights = {"dtype": dtype}, abs(ramp((2 * shape[0], 4), dtype))
     return {
         "StatelessNormal": (
             {**fill, "mean": 0.1, "std": [0.3]},
@@ -34,6 +34,32 @@ def examples(shape, dtype):
             [sb.randint(shape, -3, 9, **STREAM)],
         ),
         "StatelessBernoulli": ({**fill, "p": 0.3}, {}, [sb.bernoulli(shape, 0.3, **STREAM)]),
+        **{
+            name: ({**fill, **values}, {}, [function(shape, **values, **STREAM)])
+            for name, function, values in [
+                ("StatelessExponential", sb.exponential, {"rate": 2}),
+                ("StatelessLogNormal", sb.log_normal, {"mean": 0.1, "std": 3}),
+                ("StatelessCauchy", sb.cauchy, {"median": 0.1, "sigma": 3}),
+                ("StatelessGeometric", sb.geometric, {"p": 0.1}),
+                ("StatelessRreluSlope", sb.rrelu_slope, {"lower": 0.1, "upper": 3}),
+            ]
+        },
+        "StatelessPoisson": ({"rate": abs(x), **STREAM}, {}, [sb.poisson(abs(x), **STREAM)]),
+        "StatelessStandardGamma": (
+            {"concentration": x32 + 9, **STREAM},
+            {},
+            [sb.standard_gamma(x32 + 9, **STREAM)],
+        ),
+        "StatelessMultinomial": (
+            {"weights": weights, "num_samples": 4, **STREAM},
+            {"replacement": True},
+            [sb.multinomial(weights, 4, True, **STREAM)],
+        ),
+        "AttentionDropoutMask": (
+            {"shape": [2, 3, 4, x.size], "p": 0.3, **STREAM},
+            {"backend": "flash"},
+            [sb.attention_dropout_mask([2, 3, 4, x.size], 0.3, backend="flash", **STREAM)],
+        ),
         "StatelessRandperm": ({"n": x.size, **STREAM}, {}, [sb.randperm(x.size, **STREAM)]),
         "DropOutV3": (
             {

@@ -65,7 +65,8 @@ def trace(call, answers=0):
     return {"launches": list(filter(None, seen)), "offset": generator.get_offset(), **outcome}
 
 
-def trace_gpu(gpu, everything, code):
+def trace_gpu(gpu, everything, code, sweep):
+    import attention
     import matrix
     import torch
 
@@ -81,7 +82,9 @@ def trace_gpu(gpu, everything, code):
             continue
         with torch.device("cuda"):
             show(line, trace(partial(exec, line, dict(vars(matrix)))))
-    for case in () if code else matrix.cases(sms * threads_per_sm, everything):
+    for case in attention.cases(gpu, sweep):
+        show(case, trace(partial(attention.run, **case)))
+    for case in () if code or sweep else matrix.cases(sms * threads_per_sm, everything):
         show(case, trace(partial(matrix.run, **case), matrix.ANSWERS.get(case["op"], 0)))
         torch.cuda.empty_cache()
 
@@ -92,6 +95,13 @@ def main():
         "code", nargs="*", help="statements or scripts to trace instead of the matrix"
     )
     parser.add_argument("--gpu", action="append", help=f"SMSxTHREADS,CAPABILITY, as {GPUS[0]}")
+    parser.add_argument(
+        "--attention",
+        type=int,
+        default=0,
+        metavar="N",
+        help="trace N seeded attention calls instead",
+    )
     options = parser.parse_args()
     if not hasattr(mock, "mock_observe"):
         return restart_with_mock().returncode
@@ -103,7 +113,7 @@ def main():
 
     # PyTorch keeps the first properties that it is given, so each GPU needs a process.
     for i, gpu in enumerate(options.gpu or GPUS[: 1 if options.code else None]):
-        arguments = gpu, i == 0, options.code
+        arguments = gpu, i == 0, options.code, options.attention
         child = multiprocessing.get_context("fork").Process(target=trace_gpu, args=arguments)
         child.start()
         child.join()

@@ -9,12 +9,14 @@ from torch._ops import OpOverload
 from torch.utils._python_dispatch import TorchDispatchMode, _get_current_dispatch_mode_stack
 
 from .._generator import Generator
-from . import _composites, _shards
+from . import _composites, _kernels, _sampling, _shards
 from ._callers import calls_from, warn
 from ._errors import Irreproducible
-from ._kernels import KERNELS, Arguments
+from ._kernels import Arguments
 from ._release import ReleaseCheck
 from ._watch import watch
+
+KERNELS = _kernels.KERNELS | _sampling.KERNELS
 
 _Key = torch._C.DispatchKey
 _COMPOSITE_KEYS = (
@@ -43,7 +45,7 @@ def _bind(op: OpOverload, args: Sequence[Any], kwargs: Arguments) -> Arguments:
 
 def _draws(op: OpOverload, named: Arguments) -> bool:
     """Whether an operator that is tagged as random draws with these arguments."""
-    if op in KERNELS or op in _composites.DROPOUTS:
+    if op in _kernels.KERNELS or op in _composites.DROPOUTS:
         return True
     name = op._schema.name
     if name.endswith(("_backward", "::_fused_sdp_choice", "::_nested_tensor_softmax_with_shape")):
@@ -144,12 +146,20 @@ class Block(TorchDispatchMode):
     def _refuse(self, op: OpOverload, reason: Irreproducible, own: Callable[[], Any]) -> Any:
         problem = f"cannot reproduce {_name(op)}: {reason}"
         if self._lenient:
+            known = reason.increment is not None
             self.warn_once(
-                "unsupported",
-                f"{problem}. PyTorch draws it instead, so later offsets no longer match the GPU's",
+                f"unsupported {known}",
+                f"{problem}. PyTorch draws it instead, "
+                + (
+                    "and later draws are still the GPU's"
+                    if known
+                    else "so later offsets no longer match the GPU's"
+                ),
             )
             with self.suspended(), watch.announced():
-                return own()
+                result = own()
+            self.stream.offset = (self.stream.offset + -(-(reason.increment or 0) // 4) * 4) % 2**64
+            return result
         way_out = (
             "Pass a torch.Generator to let PyTorch draw it"
             if self._explicit
@@ -170,7 +180,7 @@ class Block(TorchDispatchMode):
         try:
             with self.release.around(_name(op)):
                 return _composites.run(
-                    op, named, self.stream.torch_version, own, self._warn_of_ranks
+                    op, named, self.stream, self.release, own, self._warn_of_ranks
                 )
         except Irreproducible as reason:
             return self._refuse(op, reason, own)

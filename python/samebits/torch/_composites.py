@@ -10,10 +10,13 @@ import torch
 from torch._ops import OpOverload
 
 from .. import _core, _releases
-from . import _shards
+from .._generator import Generator
+from . import _attention, _shards
+from ._attention_choice import Attention
 from ._errors import Irreproducible
 from ._kernels import FLOATS, Arguments
 from ._parts import check_device
+from ._release import ReleaseCheck
 
 
 class _Kind(NamedTuple):
@@ -46,23 +49,13 @@ def run_own(op: OpOverload, /, *args: Any, **kwargs: Any) -> Any:
 def why_not(op: OpOverload) -> str:
     name = op._schema.name
     if "attention" in name:
-        return (
-            "CUDA fuses dropout into attention, with another stream; select "
-            "torch.nn.attention.sdpa_kernel(SDPBackend.MATH) here and in the original program"
-        )
+        return "it is one of attention's own kernels; call scaled_dot_product_attention"
     if op in _RECURRENT or "rnn" in name or "cudnn" in name:
         return (
             "cuDNN draws the dropout of an RNN from a stream of its own; set dropout=0 and put "
             "nn.Dropout between single layers"
         )
     return "samebits does not have this distribution"
-
-
-def _only_math_attention() -> bool:
-    cuda: Any = torch.backends.cuda
-    return not (
-        cuda.flash_sdp_enabled() or cuda.mem_efficient_sdp_enabled() or cuda.cudnn_sdp_enabled()
-    )
 
 
 def _empty_noise(x: torch.Tensor, by_channel: bool, torch_version: str) -> torch.Tensor:
@@ -91,14 +84,21 @@ def _unfused(x: torch.Tensor, p: float, kind: _Kind, torch_version: str) -> torc
 def run(
     op: OpOverload,
     named: Arguments,
-    torch_version: str,
+    stream: Generator,
+    release: ReleaseCheck,
     own: Callable[[], Any],
-    on_unfused: Callable[[torch.Tensor], None],
+    on_plain: Callable[[torch.Tensor], None],
 ) -> Any:
     """Takes `op` apart as CUDA does. `own` runs PyTorch's kernel, where that does the same."""
-    if op not in DROPOUTS:
-        if op is _ATTENTION and _only_math_attention():
+    if op is _ATTENTION:
+        call = Attention(**named)
+        for tensor in call.inputs:
+            check_device(tensor)
+        if not _attention.draws(call):
             return own()
+        on_plain(call.query)
+        return _attention.run(stream, release, call)
+    if op not in DROPOUTS:
         raise Irreproducible(why_not(op))
     kind = DROPOUTS[op]
     x, p = named["self" if kind.in_place else "input"], named["p"]
@@ -109,5 +109,5 @@ def run(
     check_device(x)
     if _shards.is_dtensor(x):
         _shards.check_placements(x)
-    on_unfused(x)
-    return _unfused(x, p, kind, torch_version)
+    on_plain(x)
+    return _unfused(x, p, kind, stream.torch_version)

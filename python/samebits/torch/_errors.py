@@ -4,5 +4,10 @@
 class Irreproducible(Exception):
     """Why a draw cannot be reproduced, and what to do. It is raised before the stream moves.
 
-    Users get a NotImplementedError, which adds the name of the operation.
+    `increment` is what the GPU would add to the offset, where that is known. Users get a
+    NotImplementedError, which adds the name of the operation.
     """
+
+    def __init__(self, reason: str, increment: int | None = None) -> None:
+        super().__init__(reason)
+        self.increment = increment

@@ -51,7 +51,7 @@ def _check_real(name: str, tensor: torch.Tensor) -> None:
         raise TypeError(f"{name}: the tensor must be real, got {tensor.dtype}")
 
 
-def _resize(out: torch.Tensor, shape: tuple[int, ...]) -> torch.Tensor:
+def resize(out: torch.Tensor, shape: tuple[int, ...]) -> torch.Tensor:
     return out if out.shape == shape else out.resize_(shape)
 
 
@@ -70,7 +70,14 @@ def _uniform_(stream: Generator, a: Arguments) -> torch.Tensor:
 def _plain_fill(name: str, stream: Generator, a: Arguments) -> torch.Tensor:
     fill = PLAIN_FILLS[name]
     _check_real(fill.method, a["self"])
-    return _fill(getattr(stream, name), a["self"], *(a[key] for key in fill.parameters.values()))
+    tensor = a["self"]
+    try:
+        return _fill(getattr(stream, name), tensor, *(a[key] for key in fill.parameters.values()))
+    except NotImplementedError as reason:
+        # Any other fill with this dtype reserves as much.
+        other = Generator(0, 0, stream.gpu, stream.torch_version)
+        other.bernoulli(tensor.numel(), 0.5, dtype=tensor.dtype, region=slice(0))
+        raise Irreproducible(str(reason), other.offset) from None
 
 
 def _random_(stream: Generator, a: Arguments) -> torch.Tensor:
@@ -87,7 +94,7 @@ def _normal_result(mean: Any, std: Any, out: torch.Tensor | None) -> torch.Tenso
         tensors.append(out)
     shape = tuple(torch.broadcast_shapes(*(tensor.shape for tensor in tensors)))  # type: ignore[no-untyped-call]
     if out is not None:
-        return _resize(out, shape)
+        return resize(out, shape)
     if _shards.is_dtensor(tensors[0]):
         return torch.empty_like(tensors[0], memory_format=torch.contiguous_format)
     return tensors[0].new_empty(shape)
@@ -157,7 +164,7 @@ def _bernoulli_(stream: Generator, a: Arguments) -> torch.Tensor:
 
 
 def _bernoulli_out(stream: Generator, a: Arguments) -> torch.Tensor:
-    return _fill_bernoulli(stream, _resize(a["out"], a["self"].shape), a["self"])
+    return _fill_bernoulli(stream, resize(a["out"], a["self"].shape), a["self"])
 
 
 def _randperm_out(stream: Generator, a: Arguments) -> torch.Tensor:
@@ -166,7 +173,7 @@ def _randperm_out(stream: Generator, a: Arguments) -> torch.Tensor:
     if _shards.is_dtensor(out):
         raise Irreproducible("a permutation is drawn whole; draw a plain tensor and distribute it")
     permutation = stream.randperm(a["n"], dtype=out.dtype, out=out.new_empty(max(a["n"], 0)))
-    return _resize(out, (a["n"],)).copy_(permutation)
+    return resize(out, (a["n"],)).copy_(permutation)
 
 
 def fused_dropout(

@@ -1,4 +1,4 @@
-"""Where this rank's share of a DTensor lies in the whole. Nothing here communicates."""
+"""Where this rank's share of a DTensor lies in the whole. Only a misplaced mask communicates."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from ._errors import Irreproducible
 DISTRIBUTED = dist.is_available()
 if DISTRIBUTED:
     from torch.distributed._functional_collectives import AsyncCollectiveTensor
-    from torch.distributed.tensor import DTensor, Replicate, Shard, empty
+    from torch.distributed.tensor import DTensor, Partial, Replicate, Shard, empty
 
 
 def is_dtensor(value: object) -> bool:
@@ -90,11 +90,52 @@ def empty_channels(x: Any, shape: Sequence[int]) -> torch.Tensor:
     return empty(*shape, dtype=x.dtype, device_mesh=x.device_mesh, placements=placements)
 
 
-def wrap_like(share: torch.Tensor, x: Any, strides: Sequence[int]) -> torch.Tensor:
+def leading_region(tensor: Any, query: Any) -> tuple[slice, ...]:
+    """The batches and heads that this rank holds of an input of attention."""
+    if not (
+        is_dtensor(tensor)
+        and is_dtensor(query)
+        and (tensor.device_mesh, tensor.placements) == (query.device_mesh, query.placements)
+    ):
+        raise Irreproducible(
+            "its query, key and value differ in mesh or placements; distribute them alike"
+        )
+    held = bounds(tensor)
+    if held is None or any(p.is_shard() and p.dim >= tensor.dim() - 2 for p in tensor.placements):
+        raise Irreproducible(
+            "its DTensors must be on this rank, and sharded only by batch or by head"
+        )
+    return tuple(map(slice, *held))[:-2]
+
+
+def broadcast_share(mask: Any, query: Any, region: Sequence[slice]) -> torch.Tensor:
+    """What this rank needs of an attention mask, within autograd."""
+    missing = query.dim() - mask.dim()
+    wanted = [
+        slice(None) if mask.shape[axis] == 1 else part for axis, part in enumerate(region[missing:])
+    ]
+    if not is_dtensor(mask):
+        if mask.requires_grad:
+            raise Irreproducible("its mask needs a gradient and is no DTensor; distribute it")
+        share: torch.Tensor = mask[tuple(wanted)]
+        return share
+    placements, gradients = [], []
+    for placement in query.placements:
+        axis = placement.dim - missing if placement.is_shard() else -1
+        splits = axis >= 0 and mask.shape[axis] > 1
+        placements.append(Shard(axis) if splits else Replicate())
+        # Ranks that share a part of the mask each have a term of its gradient.
+        gradients.append(Partial() if placement.is_shard() and not splits else placements[-1])
+    share = mask.redistribute(query.device_mesh, placements).to_local(grad_placements=gradients)
+    return share
+
+
+def wrap_like(
+    share: torch.Tensor, x: Any, strides: Sequence[int], shape: Sequence[int] | None = None
+) -> torch.Tensor:
     """A DTensor placed as x is, within autograd."""
-    return DTensor.from_local(
-        share, x.device_mesh, x.placements, shape=x.shape, stride=tuple(strides)
-    )
+    size = torch.Size(shape or x.shape)
+    return DTensor.from_local(share, x.device_mesh, x.placements, shape=size, stride=tuple(strides))
 
 
 class _Unwrap(torch.autograd.Function):

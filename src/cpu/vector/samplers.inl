@@ -21,7 +21,7 @@ inline void exps(const float* x, int count, float* out) {
 }
 
 inline void poissons(const Row& row, const float* rates, float* out) {
-  alignas(64) float products[kTile];
+  alignas(64) float products[kTile] = {};
   exps(rates, row.count, products);
   std::fill_n(out, row.count, 0.0F);
   // Few threads go on together, since all draw until the last of them is done.

@@ -35,6 +35,40 @@ CASES = {
         f"--shape 50,3 --p 0.25,0.5,0.75 {OPTIONS}",
         lambda: {"y": sb.bernoulli((50, 3), np.float32([0.25, 0.5, 0.75]), **STREAM)},
     ),
+    "StatelessExponential": (
+        f"--shape 99 --rate 0.3 --torch-version 2.16 {OPTIONS}",
+        lambda: {"y": sb.exponential(99, 0.3, **STREAM, torch_version="2.16")},
+    ),
+    "StatelessLogNormal": (f"--shape 99 {OPTIONS}", lambda: {"y": sb.log_normal(99, **STREAM)}),
+    "StatelessCauchy": (
+        f"--shape 99 --sigma 2 {OPTIONS}",
+        lambda: {"y": sb.cauchy(99, 0, 2, **STREAM)},
+    ),
+    "StatelessGeometric": (
+        f"--shape 99 --p 0.3 --dtype int16 {OPTIONS}",
+        lambda: {"y": sb.geometric(99, 0.3, **STREAM, dtype="int16")},
+    ),
+    "StatelessRreluSlope": (f"--shape 99 {OPTIONS}", lambda: {"y": sb.rrelu_slope(99, **STREAM)}),
+    "StatelessPoisson": (
+        f"--rate 1,2,30 {OPTIONS}",
+        lambda: {"y": sb.poisson([1, 2, 30], **STREAM)},
+    ),
+    "StatelessStandardGamma": (
+        f"--concentration 1,2,30 {OPTIONS}",
+        lambda: {"y": sb.standard_gamma([1, 2, 30], **STREAM)},
+    ),
+    "StatelessMultinomial": (
+        f"--weights '[[1, 2, 3], [4, 0, 6]]' --num-samples 9 --replacement {OPTIONS}",
+        lambda: {"y": sb.multinomial([[1, 2, 3], [4, 0, 6]], 9, True, **STREAM)},
+    ),
+    "AttentionDropoutMask": (
+        f"--shape 2,3,20,40 --p 0.1 --backend flash --region 1:,:,5: {OPTIONS}",
+        lambda: {
+            "mask": sb.attention_dropout_mask(
+                (2, 3, 20, 40), 0.1, backend="flash", **STREAM, region=np.s_[1:, :, 5:]
+            )
+        },
+    ),
     "StatelessRandperm": (
         f"--n 100 --dtype int32 {OPTIONS}",
         lambda: {"y": sb.randperm(100, dtype="int32", **STREAM)},

@@ -1,0 +1,184 @@
+"""Which back end `scaled_dot_product_attention` runs, with dropout, on a card and a release."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch.nn.attention import SDPBackend
+
+from .._releases import rules
+from .._runtime import find_gpu, gpus
+from ._errors import Irreproducible
+
+Capability = tuple[int, int]
+
+_NAMES = {
+    int(SDPBackend.FLASH_ATTENTION): "flash",
+    int(SDPBackend.EFFICIENT_ATTENTION): "efficient",
+    int(SDPBackend.MATH): "math",
+    int(SDPBackend.CUDNN_ATTENTION): "cudnn",
+}
+_USUAL_ORDER = ["flash", "efficient", "math", "cudnn"]
+_HALVES = (torch.float16, torch.bfloat16)
+_NEWEST_CAPABILITY = (12, 1)
+
+
+@dataclass(frozen=True)
+class Attention:
+    """The arguments of a call."""
+
+    query: torch.Tensor
+    key: torch.Tensor
+    value: torch.Tensor
+    attn_mask: torch.Tensor | None
+    dropout_p: float
+    is_causal: bool
+    scale: float | None
+    enable_gqa: bool
+
+    @property
+    def inputs(self) -> tuple[torch.Tensor, ...]:
+        return self.query, self.key, self.value
+
+    @property
+    def needs_gradient(self) -> bool:
+        return torch.is_grad_enabled() and any(t.requires_grad for t in self.inputs)
+
+
+@dataclass(frozen=True)
+class _Conditions:
+    call: Attention
+    capability: Capability
+    rules: Mapping[str, bool]
+
+    def _fusable(self, takes_groups: bool) -> bool:
+        """What every fused back end needs."""
+        q, k, v = self.call.inputs
+        lenient = self.rules["attention_takes_more_shapes"]
+        if self.capability >= (10, 0) and not self.rules["attention_on_blackwell"]:
+            return False
+        if not (q.dim() == k.dim() == v.dim() and q.dim() in ((3, 4) if lenient else (4,))):
+            return False
+        heads, key_heads, value_heads = (t.shape[-3] for t in self.call.inputs)
+        grouped = takes_groups and (self.call.enable_gqa or (lenient and key_heads == 1))
+        return (
+            self.capability <= _NEWEST_CAPABILITY
+            and q.shape[:-3] == k.shape[:-3] == v.shape[:-3]
+            and key_heads == value_heads
+            and (heads == key_heads or (grouped and heads % key_heads == 0))
+        )
+
+    def _rows_are_dense(self, or_single: bool) -> bool:
+        mask = self.call.attn_mask
+        single = or_single and self.call.query.shape[-1] == 1
+        return (single or all(t.stride(-1) == 1 for t in self.call.inputs)) and (
+            mask is None or mask.stride(-1) == 1
+        )
+
+    def flash(self) -> bool:
+        call = self.call
+        q, k, v = call.inputs
+        size = q.shape[-1]
+        if not self.rules["flash_attention_2"]:
+            fits = self.capability >= ((7, 5) if q.dtype == torch.float16 else (8, 0))
+            fits &= size % 8 == 0 and size <= 128
+            fits &= not (call.needs_gradient and size > 64 and (8, 6) <= self.capability <= (8, 9))
+        else:
+            little_memory = (8, 6) <= self.capability <= (8, 9) or self.capability >= (12, 0)
+            fits = self.capability >= (8, 0)
+            fits &= size <= (192 if little_memory and call.needs_gradient else 256)
+            fits &= not call.is_causal or q.shape[-2] == k.shape[-2]
+        return (
+            fits
+            and self._fusable(takes_groups=True)
+            and q.dtype in _HALVES
+            and call.attn_mask is None
+            and size == k.shape[-1] == v.shape[-1]
+            and self._rows_are_dense(or_single=True)
+        )
+
+    def efficient(self) -> bool:
+        q, k, v = self.call.inputs
+        ampere = self.capability >= (8, 0)
+        # The oldest release lets bfloat16 through on any card, and then fails.
+        takes_bfloat16 = ampere or not self.rules["flash_attention_2"]
+        multiple = 8 if q.dtype in _HALVES else 4 if ampere else 1
+        return (
+            self._fusable(takes_groups=self.rules["attention_takes_more_shapes"])
+            and (
+                q.dtype in (torch.float16, torch.float32) or (q.dtype in _HALVES and takes_bfloat16)
+            )
+            and q.shape[-1] == k.shape[-1]
+            and q.shape[-1] % multiple == v.shape[-1] % multiple == 0
+            and self._rows_are_dense(or_single=False)
+        )
+
+    def math(self) -> bool:
+        return True
+
+    def cudnn(self) -> bool:
+        call = self.call
+        q, k, v = call.inputs
+        mask = call.attn_mask
+        wide = (self.capability[0] == 9 and self.rules["attention_prefers_cudnn"]) or (
+            self.capability[0] == 10 and self.rules["cudnn_attention_takes_256"]
+        )
+        return (
+            self._fusable(takes_groups=True)
+            and self.capability >= (8, 0)
+            and q.dtype in _HALVES
+            and not torch.are_deterministic_algorithms_enabled()
+            and min(q.shape[-2], k.shape[-2]) > 1
+            and all(t.shape[-1] % 8 == 0 and t.shape[-1] <= (256 if wide else 128) for t in (q, v))
+            and (mask is None or (mask.dim() in (2, 4) and not mask.requires_grad))
+            and (
+                (16 * call.dropout_p) % 1 == 0 or not self.rules["cudnn_attention_takes_sixteenths"]
+            )
+            and self._rows_are_dense(or_single=True)
+        )
+
+    def order(self) -> list[str]:
+        given = [_NAMES[i] for i in torch._C._get_sdp_priority_order() if i in _NAMES]
+        if given != _USUAL_ORDER:
+            return given
+        q = self.call.query
+        if not self.rules["flash_attention_2"] and q.dim() == 4:
+            few_heads = q.shape[0] * q.shape[1] < 60 and q.shape[2] >= 128
+            flash_second = few_heads or q.shape[3] == 128
+            return ["efficient", "flash", "math"] if flash_second else _USUAL_ORDER[:3]
+        if self.rules["attention_tries_cudnn"] and not self.rules["attention_drops_cudnn"]:
+            first = ["cudnn", "flash"] if self.capability == (9, 0) else ["flash", "cudnn"]
+            return [*first, "efficient", "math"]
+        preferred = (
+            self.rules["attention_prefers_cudnn"]
+            and self.capability[0] in (9, 10)
+            and os.environ.get("TORCH_CUDNN_SDPA_DEPRIORITIZED") != "1"
+        )
+        return ["cudnn", *_USUAL_ORDER[:3]] if preferred else _USUAL_ORDER
+
+    def choice(self) -> str | None:
+        cuda: Any = torch.backends.cuda
+        enabled = {
+            "flash": cuda.flash_sdp_enabled(),
+            "efficient": cuda.mem_efficient_sdp_enabled(),
+            "math": cuda.math_sdp_enabled(),
+            "cudnn": cuda.cudnn_sdp_enabled(),
+        }
+        return next(
+            (name for name in self.order() if enabled[name] and getattr(self, name)()), None
+        )
+
+
+def choose(call: Attention, gpu: str | None, torch_version: str) -> str | None:
+    """ "flash", "efficient", "math" or "cudnn". It is None if no enabled back end takes the call."""
+    named = find_gpu(gpu).capability if gpu else None
+    capabilities = [named] if named else {card.capability for card in gpus() if card.capability}
+    choices = {_Conditions(call, each, rules(torch_version)).choice() for each in capabilities}
+    if len(choices) > 1:
+        raise Irreproducible(
+            "which back end runs depends on the card's compute capability; name the card, or add "
+            'that to the geometry, as in "108x2048,8.0"'
+        )
+    return choices.pop()
