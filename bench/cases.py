@@ -54,7 +54,7 @@ def us(call: Callable[..., Any], *args: Any, **options: Any) -> Side:
 
 def cases() -> Iterator[Case]:
     x, y = floats(), floats()
-    for part in (_normal, _small_calls, _regions, _dropout, _counting):
+    for part in (_normal, _small_calls, _regions, _dropout, _sampling, _counting):
         yield from part(x, y)
 
 
@@ -138,6 +138,52 @@ def _dropout(x: Any, y: Any) -> Iterator[Case]:
         )
         yield Case(f"dropout, noise_shape {noise}", shared, copy, at_most=1.25)
     yield Case("TF.js dropout", us(sb.tfjs_dropout, x, 0.1, seed=0, out=y), copy, at_most=2)
+
+
+def _sampling(_x: Any, y: Any) -> Iterator[Case]:
+    tensor = torch.from_numpy(y)
+    theirs = Side("`Tensor.exponential_`", tensor.exponential_)
+    yield Case("exponential", us(sb.exponential, N, **STREAM, out=y), theirs, 25, charted=True)
+    newest = us(sb.exponential, N, **STREAM, torch_version="2.16", out=y)
+    yield Case("exponential, as in 2.16", newest, theirs, 25)
+
+    # The others have slow peers, so their tensors are smaller.
+    few, part = N // 16, tensor[: N // 16]
+    for name, arguments in [("log_normal", ()), ("cauchy", ()), ("geometric", (0.2,))]:
+        ours = partial(getattr(sb, name), few, *arguments, **STREAM, out=y[:few])
+        peer = Side(f"`Tensor.{name}_`", partial(getattr(part, f"{name}_"), *arguments), few)
+        yield Case(f"{name}, 2^20 elements", Side("", ours, few), peer)
+    tens = np.full(few, 10, np.float32)
+    for ours, theirs in [(sb.poisson, torch.poisson), (sb.standard_gamma, torch._standard_gamma)]:
+        yield Case(
+            f"{ours.__name__} of 2^20 tens, allocating",
+            Side("", partial(ours, tens, **STREAM), few),
+            Side(f"`torch.{theirs.__name__}`", partial(theirs, torch.from_numpy(tens)), few),
+        )
+
+    dense = sb.exponential((32, 128_256), seed=1, gpu="A100")
+    sparse = np.where(dense >= np.partition(dense, -50)[:, -50, None], dense, 0)
+    yield Case(
+        "multinomial, 32 rows of 128,256",
+        Side("", partial(sb.multinomial, dense, **STREAM), dense.size),
+        Side(
+            "`torch.multinomial`",
+            partial(torch.multinomial, torch.from_numpy(dense), 1),
+            dense.size,
+        ),
+        20,
+        charted=True,
+    )
+    yield Case(
+        "multinomial, the same with 50 nonzero weights a row",
+        Side("", partial(sb.multinomial, sparse, **STREAM), dense.size, repeats=10),
+        Side("a sum of the rows", partial(torch.from_numpy(sparse).sum, 1), dense.size, repeats=10),
+        at_most=2,
+    )
+    flags = Side("`Tensor.bernoulli_`", partial(torch.empty(N, dtype=torch.bool).bernoulli_, 0.9))
+    for backend, target in [("flash", 50), ("efficient", None)]:
+        mask = us(sb.attention_dropout_mask, (4, 16, 512, 512), 0.1, backend=backend, **STREAM)
+        yield Case(f"the {backend} attention mask, allocating", mask, flags, target)
 
 
 def _counting(x: Any, _y: Any) -> Iterator[Case]:

@@ -125,7 +125,7 @@ def draw_chart(results: list[Result], path: Path) -> None:
     bars = axes.barh(labels, [r.speedup for r in shown], color="#2b6cb0")
     axes.bar_label(bars, fmt="%.1fx", padding=3)
     axes.axvline(1, color="#555555", linewidth=0.8)
-    axes.set_xlabel("times as fast as the peer, at 2^24 elements")
+    axes.set_xlabel("times as fast as the peer")
     axes.tick_params(axis="y", labelsize=8)
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, metadata={"Date": None})

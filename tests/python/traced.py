@@ -4,11 +4,13 @@ samebits shows no launches. So a check recomputes elements with the model, from 
 width and offset, at the places where any other threads or width would give other values.
 """
 
+import contextlib
 import functools
 import json
 import math
 import subprocess
 import sys
+from unittest import mock
 
 import matrix
 import model
@@ -20,12 +22,20 @@ from support import ROOT, assert_same_bits
 
 import samebits as sb
 from samebits._releases import numbers
+from samebits.torch import _attention
 
 FILLS = {
     "normal_": "normal",
     "uniform_": "uniform",
     "bernoulli_": "bernoulli",
     "random_": "randint",
+}
+OTHER_FILLS = {
+    "exponential_": "exponential",
+    "log_normal_": "log_normal",
+    "cauchy_": "cauchy",
+    "geometric_": "geometric",
+    "rrelu": "rrelu_slope",
 }
 UNFUSED = {
     "dropout": "inplace_dropout",
@@ -35,21 +45,16 @@ UNFUSED = {
 }
 #: These call other operators, and which ones is up to the installed PyTorch.
 COMPOSITES = ["trunc_normal_"]
-NOT_HERE = [
-    "exponential_",
-    "log_normal_",
-    "cauchy_",
-    "geometric_",
-    "rrelu",
-    "multinomial",
-    "poisson",
-    "_standard_gamma",
-    "binomial",
-    "gumbel_softmax",
-    "_sample_dirichlet",
-    "lstm",
-    "attention",
-]
+#: What samebits refuses. With unsupported="torch" it must still reach the traced offset.
+REFUSED_KERNELS = {"cudnn_attention", "flash_attention_1"}
+NO_FLOAT64 = {"log_normal_", "cauchy_", "geometric_", "_standard_gamma"}
+BACKENDS = {
+    "flash_attention": "flash",
+    "flash_attention_1": "flash",
+    "efficient_attention": "efficient",
+    "cudnn_attention": "cudnn",
+    "dropout": "math",
+}
 
 
 def trace(*arguments):
@@ -229,25 +234,91 @@ def check_tensor_bernoulli(call, outcome, streams):
         assert g.offset == outcome["offset"]
 
 
+def check_other_fill(call, outcome, streams):
+    """Those with function units. An element must be a lone one of the traced call and lane."""
+    name, dtype, (launch,) = OTHER_FILLS[call["op"]], call["dtype"], random_launches(outcome)
+    _, count, threads, lanes, offset, *_ = launch
+    args = call.get("args", [])[:2]
+    for new in streams:
+        g = new()
+        y = getattr(g, name)(count, *args, dtype=dtype, region=slice(threads, None))
+        assert g.offset == outcome["offset"]
+        for row in range(1, -(-count // threads)):
+            # A card of 256 threads has thread 0's lanes 256 elements apart.
+            small = sb.Generator(SEED, offset + 4 * (row // lanes), "1x256", g.torch_version)
+            lone = getattr(small, name)(256 * lanes, *args, dtype=dtype)[256 * (row % lanes)]
+            assert y[(row - 1) * threads] == lone
+
+
+@contextlib.contextmanager
+def chosen_backends():
+    """Gives a list, which gains the back end of each attention."""
+    chosen, choose = [], _attention.choose
+
+    def noting(*arguments):
+        chosen.append(choose(*arguments))
+        return chosen[-1]
+
+    with mock.patch.object(_attention, "choose", noting):
+        yield chosen
+
+
+def backend_of(outcome):
+    launches = random_launches(outcome)
+    return BACKENDS[launches[0][0]] if launches else None
+
+
+def is_refused(call, outcome):
+    return (
+        any(launch[0] in REFUSED_KERNELS for launch in outcome["launches"])
+        or (call["op"] in NO_FLOAT64 and call["dtype"] == "float64")
+        or call["op"] in ("_sample_dirichlet", "binomial")
+    )
+
+
+def check_refused(call, outcome, streams):
+    for new in streams:
+        named = new()
+        replay = functools.partial(
+            sb.torch.replay, named.gpu, SEED, torch_version=named.torch_version
+        )
+        with replay() as g, pytest.raises(NotImplementedError):
+            matrix.run(**call, device="cpu")
+        assert g.offset == 0
+        # PyTorch's CPU lacks some of these kernels in 16 bits.
+        drawn = {**call, "dtype": "float32"} if call["op"] == "binomial" else call
+        with replay(unsupported="torch") as g, pytest.warns(UserWarning, match="still the GPU's"):
+            matrix.run(**drawn, device="cpu")
+        assert g.offset == outcome["offset"]
+
+
 def check_in_replay(call, outcome, streams):
     """What only samebits.torch has. It has the offset, and any list that the call returns."""
     for new in streams:
         named = new()
-        with sb.torch.replay(named.gpu, SEED, torch_version=named.torch_version) as g:
+        fails = pytest.raises(TypeError) if "error" in outcome else contextlib.nullcontext()
+        replay = sb.torch.replay(named.gpu, SEED, torch_version=named.torch_version)
+        with replay as g, chosen_backends() as chosen, fails:
             result = matrix.run(**call, device="cpu")
         assert g.offset == outcome["offset"]
-        assert "error" not in outcome
+        assert chosen == ([backend_of(outcome)] if call["op"] == "attention" else [])
         assert "result" not in outcome or result == outcome["result"]
         if call["op"] in FILLS and result.numel():
             real = torch.view_as_real(result) if result.is_complex() else result
             y = real.permute(sorted(range(real.dim()), key=lambda axis: -real.stride(axis)))
             fill = Launched("float32", outcome["launches"])
+            if result.is_complex() and call["op"] == "normal_":
+                call = {**call, "args": outcome["launches"][0][5:]}
             for index in fill.edges():
                 assert y[np.unravel_index(index, y.shape)] == fill_value(fill, call, None, index)
 
 
 def checker(call, outcome):
     kernels = [launch[0] for launch in outcome["launches"]]
+    if is_refused(call, outcome):
+        return check_refused
+    if call["op"] in OTHER_FILLS:
+        return check_other_fill
     if call["op"] in FILLS and "strides" not in call and call["dtype"] != "complex64":
         return check_fill
     if call["op"] in ("dropout", "dropout_backward") and kernels[:1] == ["dropout"]:
@@ -260,8 +331,10 @@ def checker(call, outcome):
 
 
 def check(gpu, call, outcome, versions):
-    if call["op"] in NOT_HERE:
-        pytest.skip("samebits does not have it")
+    if call["op"] == "lstm":
+        pytest.skip("samebits has no dropout inside a recurrent layer")
+    if call["op"] == "attention" and outcome.get("error", "in cuDNN") != "in cuDNN":
+        return  # That release picks a kernel that it lacks, so no program gets numbers from it.
     chosen = checker(call, outcome)
     if chosen is check_in_replay and math.prod(call["shape"]) > 2**27:
         versions = versions[-1:]  # Each takes seconds, and no release differs here.

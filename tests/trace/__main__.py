@@ -107,6 +107,8 @@ def main():
         return restart_with_mock().returncode
 
     # The mock has cuBLAS but not cuBLASLt, and kernels compiled for it must not be cached.
+    # Nor can Triton start, in which some releases write a few operators.
+    os.environ.update(TORCH_DISABLE_NATIVE_JIT="1")
     os.environ.update(DISABLE_ADDMM_CUDA_LT="1", USE_PYTORCH_KERNEL_CACHE="0")
     warnings.simplefilter("ignore")
     import matrix  # noqa: F401  (Imports PyTorch once, for all the children.)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -52,6 +52,10 @@ class _Conditions:
     call: Attention
     capability: Capability
     rules: Mapping[str, bool]
+
+    @property
+    def _tries_cudnn(self) -> bool:
+        return self.rules["attention_tries_cudnn"] and not self.rules["attention_drops_cudnn"]
 
     def _fusable(self, takes_groups: bool) -> bool:
         """What every fused back end needs."""
@@ -105,8 +109,14 @@ class _Conditions:
         # The oldest release lets bfloat16 through on any card, and then fails.
         takes_bfloat16 = ampere or not self.rules["flash_attention_2"]
         multiple = 8 if q.dtype in _HALVES else 4 if ampere else 1
+        # Releases that do not check the strides fail at the launch instead.
+        steps = [t.stride(i) for t in (q, k, v) for i in range(t.dim() - 1) if t.shape[i] > 1]
+        if self.rules["attention_checks_offsets"]:
+            steps += [t.storage_offset() for t in (q, k, v)]
+        aligned = not ampere or all(step % multiple == 0 for step in steps)
         return (
-            self._fusable(takes_groups=self.rules["attention_takes_more_shapes"])
+            aligned
+            and self._fusable(takes_groups=self.rules["attention_takes_more_shapes"])
             and (
                 q.dtype in (torch.float16, torch.float32) or (q.dtype in _HALVES and takes_bfloat16)
             )
@@ -118,21 +128,33 @@ class _Conditions:
     def math(self) -> bool:
         return True
 
+    def _fits_cudnn(self, size: int, value_size: int) -> bool:
+        if size % 8 or value_size % 8 or max(size, value_size) > 256:
+            return False
+        if max(size, value_size) <= 128:
+            return True
+        if self.capability[0] not in (9, 10) or self._tries_cudnn:
+            return False
+        if self.rules["cudnn_attention_takes_256"]:
+            return not self.call.needs_gradient or (size, value_size) in ((192, 128), (256, 256))
+        return self.capability[0] == 9 or (size, value_size) == (192, 128)
+
     def cudnn(self) -> bool:
         call = self.call
         q, k, v = call.inputs
         mask = call.attn_mask
-        wide = (self.capability[0] == 9 and self.rules["attention_prefers_cudnn"]) or (
-            self.capability[0] == 10 and self.rules["cudnn_attention_takes_256"]
-        )
+        if self._tries_cudnn and k.dim() == 4:
+            # That release asks for neither enable_gqa nor lengths above 1.
+            fits = replace(self, call=replace(call, enable_gqa=True))._fusable(takes_groups=True)
+        else:
+            fits = self._fusable(takes_groups=True) and min(q.shape[-2], k.shape[-2]) > 1
         return (
-            self._fusable(takes_groups=True)
+            fits
             and self.capability >= (8, 0)
             and q.dtype in _HALVES
             and not torch.are_deterministic_algorithms_enabled()
-            and min(q.shape[-2], k.shape[-2]) > 1
-            and all(t.shape[-1] % 8 == 0 and t.shape[-1] <= (256 if wide else 128) for t in (q, v))
-            and (mask is None or (mask.dim() in (2, 4) and not mask.requires_grad))
+            and self._fits_cudnn(q.shape[-1], v.shape[-1])
+            and (mask is None or (mask.dim() in (2, q.dim()) and not mask.requires_grad))
             and (
                 (16 * call.dropout_p) % 1 == 0 or not self.rules["cudnn_attention_takes_sixteenths"]
             )
@@ -145,10 +167,13 @@ class _Conditions:
             return given
         q = self.call.query
         if not self.rules["flash_attention_2"] and q.dim() == 4:
-            few_heads = q.shape[0] * q.shape[1] < 60 and q.shape[2] >= 128
-            flash_second = few_heads or q.shape[3] == 128
+            heads = q.shape[0] * q.shape[1]
+            if self.call.needs_gradient:
+                flash_second = 6 * heads > q.shape[2]
+            else:
+                flash_second = (heads < 60 and q.shape[2] >= 128) or q.shape[3] == 128
             return ["efficient", "flash", "math"] if flash_second else _USUAL_ORDER[:3]
-        if self.rules["attention_tries_cudnn"] and not self.rules["attention_drops_cudnn"]:
+        if self._tries_cudnn:
             first = ["cudnn", "flash"] if self.capability == (9, 0) else ["flash", "cudnn"]
             return [*first, "efficient", "math"]
         preferred = (
@@ -172,7 +197,7 @@ class _Conditions:
 
 
 def choose(call: Attention, gpu: str | None, torch_version: str) -> str | None:
-    """ "flash", "efficient", "math" or "cudnn". It is None if no enabled back end takes the call."""
+    """One of flash, efficient, math and cudnn, or None if no enabled back end takes the call."""
     named = find_gpu(gpu).capability if gpu else None
     capabilities = [named] if named else {card.capability for card in gpus() if card.capability}
     choices = {_Conditions(call, each, rules(torch_version)).choice() for each in capabilities}

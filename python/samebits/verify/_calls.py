@@ -9,6 +9,8 @@ import numpy.typing as npt
 Array: TypeAlias = npt.NDArray[Any]
 
 UNFUSED_DROPOUTS = ("inplace_dropout", "feature_dropout", "alpha_dropout", "feature_alpha_dropout")
+# Their one tensor is named by the argument "x".
+SAMPLERS = ("poisson", "standard_gamma", "multinomial")
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Call:
     @property
     def uses_float64_log(self) -> bool:
         """Whether a few results per million are known to differ in their last bits."""
-        return self.op == "normal" and self.dtype == "float64"
+        return self.op in ("normal", "exponential") and self.dtype == "float64"
 
 
 class Outcome(NamedTuple):
@@ -52,6 +54,12 @@ def make_input(kind: str, shape: list[int], dtype: str) -> Array:
         values = (i % 251 - 125) / 3
     elif kind == "unit":
         values = i % 101 / 100
+    elif kind == "rates":
+        values = i % 253 / 4
+    elif kind == "from one":
+        values = 1 + i % 251 / 16
+    elif kind == "eighths":
+        values = np.array([1, 0, 3, 4])[i % 4]
     elif kind == "special":
         special = [0.0, -0.0, np.inf, -np.inf, np.nan, -1.0, 6e-8, 1e-40, 5e-324, 65504, 3.3e38]
         values = np.array(special)[i % len(special)]

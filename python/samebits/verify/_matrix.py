@@ -14,7 +14,17 @@ INTEGERS = ["uint8", "int8", "int16", "int32", "int64"]
 
 def matrix(resident: int) -> list[Call]:
     """For a GPU that holds `resident` threads at once."""
-    parts = [_fills, _integers, _moments, _dropouts, _splits, _programs, _plain_fills]
+    parts = [
+        _fills,
+        _integers,
+        _moments,
+        _dropouts,
+        _splits,
+        _programs,
+        _plain_fills,
+        _samplers,
+        _attention,
+    ]
     calls = [call for part in parts for call in part(resident)]
     # Both halves of the key, and the carry into the counter's second word, get their turn.
     seeds = [0, 42, 2**63 + 5, 2**64 - 1, 2**32 + 7]
@@ -57,6 +67,31 @@ def _plain_fills(t: int) -> Iterator[Call]:
                 yield Call(name, name, [4 * t + 1], dtype, args)
         # Enough draws to try every segment of the function units many times.
         yield Call(name, name, [16 * t], "float32", fill.examples[0])
+
+
+def _samplers(t: int) -> Iterator[Call]:
+    for dtype in FLOATS:
+        yield Call("rrelu", "rrelu_slope", [4 * t + 1], dtype, {"lower": 0.1, "upper": 0.3})
+        yield Call("poisson", "poisson", [t + 1], dtype, {"x": "rates"})
+        if dtype != "float64":
+            yield Call("gamma", "standard_gamma", [t + 1], dtype, {"x": "from one"})
+        forms = [([5, t + 1], 1, False), ([40, 1000], 20, False), ([8, 1000], 995, False)]
+        # The last has more rows than one launch draws, and another scan from 2.16.
+        forms += [([3, 3000], 2000, True), ([64, 700], 130, True), ([66_000, 40], 2, True)]
+        for shape, count, again in forms:
+            args = {"x": "unit", "num_samples": count, "replacement": again}
+            yield Call("multinomial", "multinomial", shape, dtype, args)
+        args = {"x": "eighths", "num_samples": 99, "replacement": True}
+        yield Call("multinomial", "multinomial", [4], dtype, args)
+
+
+def _attention(_t: int) -> Iterator[Call]:
+    for backend in ["flash", "efficient"]:
+        for shape, p in [([1, 1, 16, 32], 0.5), ([2, 3, 70, 136], 0.1), ([2, 2, 300, 256], 0.2)]:
+            args = {"p": p, "backend": backend}
+            yield Call(f"attention, {backend}", "attention_dropout_mask", shape, "bool", args)
+    for dtype in ["float16", "float32"]:
+        yield Call("replay: attention", "attention", [2, 3, 40, 32], dtype, {"p": 0.1})
 
 
 def _integers(t: int) -> Iterator[Call]:

@@ -8,13 +8,29 @@ import numpy as np
 import samebits as sb
 
 from .._fills import PLAIN_FILLS
-from ._calls import UNFUSED_DROPOUTS, Call, Outcome, make_input, operand, to_numpy, to_torch
+from ._calls import (
+    SAMPLERS,
+    UNFUSED_DROPOUTS,
+    Call,
+    Outcome,
+    make_input,
+    operand,
+    to_numpy,
+    to_torch,
+)
 
-_FILLS = ("normal", "uniform", "randint", "bernoulli", *PLAIN_FILLS)
+_FILLS = ("normal", "uniform", "randint", "bernoulli", "rrelu_slope", *PLAIN_FILLS)
 
 
 def needs_pytorch(call: Call) -> bool:
-    return call.op not in (*_FILLS, *UNFUSED_DROPOUTS, "randperm", "dropout")
+    return call.op not in (
+        *_FILLS,
+        *UNFUSED_DROPOUTS,
+        *SAMPLERS,
+        "randperm",
+        "dropout",
+        "attention_dropout_mask",
+    )
 
 
 @dataclass(frozen=True)
@@ -34,6 +50,12 @@ class Ours:
         elif call.op in UNFUSED_DROPOUTS:
             x = self._place(make_input(call.args["x"], call.shape, call.dtype))
             outputs = {"y": getattr(g, call.op)(x, call.args["p"])[0]}
+        elif call.op in SAMPLERS:
+            args = dict(call.args)
+            x = self._place(make_input(args.pop("x"), call.shape, call.dtype))
+            outputs = {"y": getattr(g, call.op)(x, **args)}
+        elif call.op == "attention_dropout_mask":
+            outputs = {"kept": sb.unpack_mask(self._attention_mask(call, g), call.shape)}
         elif call.op == "randperm":
             out = self._empty(call.shape, call.dtype)
             outputs = {"y": g.randperm(call.shape[0], dtype=call.dtype, out=out)}
@@ -70,6 +92,12 @@ class Ours:
             "mask": sb.unpack_mask(mask, call.shape),
             "dx": sb.dropout_backward(x, mask, args["p"]),
         }
+
+    def _attention_mask(self, call: Call, g: sb.Generator) -> Any:
+        # By name, an input says on which device the mask is drawn.
+        inputs = {"shape": call.shape, "p": self._place(np.array([call.args["p"]]))}
+        attributes = {"backend": call.args["backend"]}
+        return sb.ops.run("AttentionDropoutMask", inputs, attributes, generator=g)["mask"]
 
     def _program(self, call: Call) -> Outcome:
         from samebits.torch import replay

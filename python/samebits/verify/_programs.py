@@ -35,6 +35,22 @@ def channels_last(call: Call, device: str) -> dict[str, torch.Tensor]:
     }
 
 
+def attention_mask(call: Call, dtype: torch.dtype, device: str) -> torch.Tensor:
+    """With equal scores and the identity for values, attention's result shows its mask."""
+    batch, heads, queries, keys = call.shape
+    q = torch.zeros(batch, heads, queries, keys, dtype=dtype, device=device)
+    v = torch.eye(keys, dtype=dtype, device=device).repeat(batch, heads, 1, 1)
+    y = functional.scaled_dot_product_attention(q, 0 * v, v, dropout_p=call.args["p"])
+    return y != 0
+
+
+def attention(call: Call, device: str) -> dict[str, torch.Tensor]:
+    """Whichever back end PyTorch prefers, but for cuDNN."""
+    ours = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    with sdpa_kernel(ours):
+        return {"kept": attention_mask(call, getattr(torch, call.dtype), device)}
+
+
 def transformer(call: Call, device: str) -> dict[str, torch.Tensor]:
     """The first weights and every mask of three steps. Matrix products are not compared."""
     width = call.shape[-1]
@@ -66,5 +82,5 @@ def transformer(call: Call, device: str) -> dict[str, torch.Tensor]:
 
 PROGRAMS: dict[str, Callable[[Call, str], dict[str, torch.Tensor]]] = {
     program.__name__: program
-    for program in [dropout_in_place, dropout2d, channels_last, transformer]
+    for program in [dropout_in_place, dropout2d, channels_last, attention, transformer]
 }

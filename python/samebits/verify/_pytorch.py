@@ -5,10 +5,20 @@ import warnings
 from typing import Any
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from .._fills import PLAIN_FILLS
-from ._calls import UNFUSED_DROPOUTS, Call, Outcome, make_input, operand, to_numpy, to_torch
-from ._programs import PROGRAMS
+from ._calls import (
+    SAMPLERS,
+    UNFUSED_DROPOUTS,
+    Call,
+    Outcome,
+    make_input,
+    operand,
+    to_numpy,
+    to_torch,
+)
+from ._programs import PROGRAMS, attention_mask
 
 
 class PyTorch:
@@ -30,7 +40,9 @@ class PyTorch:
         }
 
     def run(self, call: Call) -> Outcome | None:
-        """None if the card has too little memory for it."""
+        """None if the card has too little memory for it, or no flash attention."""
+        if call.args.get("backend") == "flash" and torch.cuda.get_device_capability() < (8, 0):
+            return None
         self.generator.manual_seed(call.seed)
         self.generator.set_offset(call.offset)
         try:
@@ -51,6 +63,15 @@ def draw(call: Call, device: str) -> dict[str, torch.Tensor]:
         x = to_torch(make_input(call.args["x"], call.shape, call.dtype), device)
         name = "dropout_" if call.op == "inplace_dropout" else call.op
         return {"y": getattr(torch, name)(x, call.args["p"], True)}
+    if call.op in SAMPLERS:
+        args = dict(call.args)
+        x = to_torch(make_input(args.pop("x"), call.shape, call.dtype), device)
+        name = "_standard_gamma" if call.op == "standard_gamma" else call.op
+        return {"y": getattr(torch, name)(x, **args)}
+    if call.op == "attention_dropout_mask":
+        flash = call.args["backend"] == "flash"
+        with sdpa_kernel(SDPBackend.FLASH_ATTENTION if flash else SDPBackend.EFFICIENT_ATTENTION):
+            return {"kept": attention_mask(call, torch.float16, device)}
     with warnings.catch_warnings():
         # random_ warns of a range whose integers a float dtype cannot all hold.
         warnings.simplefilter("ignore", UserWarning)
@@ -66,6 +87,8 @@ def _fill(call: Call, device: str) -> torch.Tensor:
     if call.op == "normal" and any(isinstance(value, torch.Tensor) for value in args.values()):
         return torch.normal(args["mean"], args["std"])
     y = torch.empty(call.shape, dtype=dtype, device=device)
+    if call.op == "rrelu_slope":
+        return -torch.nn.functional.rrelu(y.fill_(-1), **args, training=True)
     if fill := PLAIN_FILLS.get(call.op):
         getattr(y, fill.method)(**{fill.parameters[name]: value for name, value in args.items()})
         return y

@@ -26,7 +26,7 @@ class Reference(Protocol):
 
 def _ours(about: dict[str, Any], device: str) -> Ours:
     gpu = f"{about['sms']}x{about['threads_per_sm']}"
-    if numbers(about.get("capability", "")) >= (7, 0):
+    if numbers(about["capability"]) >= (7, 0):
         gpu += f",{about['capability']}"
     return Ours(gpu, nearest_known(about["torch"]), device)
 

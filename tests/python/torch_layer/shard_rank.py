@@ -110,6 +110,51 @@ def check_gradients(mesh, placements, shape):
         assert_same_bits(x.grad.full_tensor(), sb.dropout_backward(dy, mask, 0.15))
 
 
+def check_attention(mesh, placements, dtype, mask_kind):
+    """With 5 batches, the last of four ranks has none."""
+    shapes = [(5, 24, 9, 8), (5, 12, 20, 8), (5, 12, 20, 8), (24, 9, 20)]
+    *wholes, bias = (sample(*s, dtype=dtype, seed=i).requires_grad_() for i, s in enumerate(shapes))
+    shares = [spread(whole.detach(), mesh, placements).requires_grad_() for whole in wholes]
+    masks = {None: (None, None), "plain": (bias > 0, bias > 0)}.get(mask_kind)
+    if mask_kind == "learned":
+        masks = bias, spread(bias.detach(), mesh, [Replicate()] * mesh.ndim).requires_grad_()
+    dy = sample(*shapes[0], dtype=dtype)
+
+    def attend(inputs, mask, dy):
+        with sb.torch.replay("A100", SEED, torch_version="2.16") as stream:
+            y = F.scaled_dot_product_attention(*inputs, mask, 0.3, enable_gqa=True)
+        learned = [*inputs, mask] if mask_kind == "learned" else inputs
+        return [y, *torch.autograd.grad(y, learned, dy)], stream.offset
+
+    expected, offset = attend(wholes, masks[0], dy)
+    with CommDebugMode() as communication:
+        actual, sharded_offset = attend(shares, masks[1], spread(dy, mesh, placements))
+    assert communication.get_total_counts() == 0 or mask_kind == "learned"
+    assert (sharded_offset, actual[0].stride()) == (offset, expected[0].stride())
+    torch.testing.assert_close([t.full_tensor() for t in actual], expected)
+
+
+def check_sampling(mesh, world):
+    whole = sample(8, 50).abs()
+    copies, shards = (spread(whole, mesh, [placement]) for placement in (Replicate(), Shard(0)))
+    with replay():
+        actual = [
+            torch.multinomial(copies, 2),
+            shards.clone().exponential_(),
+            torch.poisson(copies),
+        ]
+    g = direct()
+    expected = [g.multinomial(whole, 2), g.exponential((8, 50), dtype=F32), g.poisson(whole)]
+    for ours, theirs in zip(actual, expected, strict=True):
+        assert_same_bits(ours.full_tensor(), theirs)
+    if world > 1:
+        with replay(), pytest.raises(NotImplementedError, match="full_tensor"):
+            torch.multinomial(shards, 1)
+        by_token = spread(sample(1, 2, 8, 8), mesh, [Shard(2)])
+        with replay(), pytest.raises(NotImplementedError, match="by batch or by head"):
+            F.scaled_dot_product_attention(by_token, by_token, by_token, dropout_p=0.5)
+
+
 def check_fully_shard(mesh):
     with replay():
         with torch.device("meta"):
@@ -181,6 +226,11 @@ def main(store, rank, world):
     for (mesh, placements), shape in zip(cases, shapes, strict=False):
         check_same_bits(mesh, placements, shape)
         check_gradients(mesh, placements, shape)
+    by_batch_or_head = [(line, [Shard(0)]), (line, [Shard(1)]), *cases[3:4]]
+    kinds = [(F16, None), (F32, "plain"), (F32, "learned")]
+    for (mesh, placements), kind in itertools.product(by_batch_or_head, kinds):
+        check_attention(mesh, placements, *kind)
+    check_sampling(line, world)
     check_fully_shard(line)
     check_generator(line)
     check_ranks_outside_the_mesh()

@@ -200,16 +200,10 @@ def recurrent(kind):
 
 
 REFUSED = {
-    "exponential_": lambda x: x.clone().exponential_(),
-    "cauchy_": lambda x: x.clone().cauchy_(),
-    "log_normal_": lambda x: x.clone().log_normal_(),
-    "geometric_": lambda x: x.clone().geometric_(0.5),
-    "multinomial": lambda x: torch.multinomial(x[0, 0], 2),
-    "poisson": torch.poisson,
+    "cauchy_": lambda x: x.double().cauchy_(),
+    "poisson": lambda x: torch.poisson(x + 64),
     "binomial": lambda x: torch.binomial(x * 10, x),
     "_standard_gamma": lambda x: torch.distributions.Gamma(x, x).sample(),
-    "rrelu": lambda x: F.rrelu(-x, training=True),
-    "attention.*SDPBackend.MATH": lambda x: F.scaled_dot_product_attention(x, x, x, dropout_p=0.5),
     "lstm.*cuDNN": recurrent(nn.LSTM),
     "gru.*cuDNN": recurrent(nn.GRU),
     "rnn_tanh.*cuDNN": recurrent(nn.RNN),
@@ -236,10 +230,11 @@ def test_left_to_torch_after_one_warning(name):
     torch.manual_seed(3)
     with pytest.warns(UserWarning) as caught, replay(unsupported="torch") as stream:
         actual = [REFUSED[name](x), REFUSED[name](x)]
-    assert ["later offsets no longer match" in str(w.message) for w in caught] == [True]
-    assert caught[0].filename == __file__ or name == "poisson"
+    lost = "cuDNN" in name
+    assert ["later offsets no longer match" in str(w.message) for w in caught] == [lost]
+    assert caught[0].filename == __file__
     assert_same_bits(torch.stack(actual), torch.stack(expected))
-    assert stream.offset == 0
+    assert (stream.offset == 0) == lost
 
 
 def test_dropout_under_function_transforms_is_refused():

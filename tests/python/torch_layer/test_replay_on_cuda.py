@@ -4,6 +4,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from torch import nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.checkpoint import checkpoint
 from torch_layer_helpers import FLOATS, GPU, SEED, assert_same_bits, direct, replay, sample
 
@@ -68,14 +69,23 @@ def test_checkpointing_on_autograds_thread(reentrant):
     assert_same_bits(x.grad, direct().dropout(torch.ones(3000), 0.5)[0])
 
 
-def test_fused_dropout_is_refused():
-    q = torch.ones(2, 4, 64, 64, dtype=torch.float16, device="cuda")
+@pytest.mark.parametrize("dtype", [torch.float16, torch.float32])
+def test_attention_has_this_cards_mask(dtype):
+    q = torch.randn(2, 4, 64, 64, dtype=dtype, device="cuda")
+    backends = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION]
+    with sdpa_kernel(backends):
+        torch.manual_seed(SEED)
+        expected = F.scaled_dot_product_attention(q, q, q, dropout_p=0.5)
+        with sb.torch.replay(this_card(), SEED, torch_version=nearest_known(torch.__version__)):
+            y = F.scaled_dot_product_attention(q, q, q, dropout_p=0.5)
+    # The products differ in their last bits, and another mask would differ by about 1.
+    torch.testing.assert_close(y, expected, atol=0.02, rtol=0.02)
+
+
+def test_recurrent_dropout_is_refused():
     rnn = nn.LSTM(64, 8, 2, dropout=0.5).cuda()
-    with replay():
-        with pytest.raises(NotImplementedError, match="MATH"):
-            F.scaled_dot_product_attention(q, q, q, dropout_p=0.1)
-        with pytest.raises(NotImplementedError, match="cuDNN"):
-            rnn(q[0].float())
+    with replay(), pytest.raises(NotImplementedError, match="cuDNN"):
+        rnn(torch.ones(4, 64, 64, device="cuda"))
 
 
 def test_generator_and_dropout():

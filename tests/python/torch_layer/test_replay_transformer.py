@@ -5,6 +5,7 @@ import math
 import pytest
 import torch
 import torch.nn.functional as F
+import traced
 from torch import nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -111,6 +112,7 @@ def test_checkpointing_changes_no_gradient(reentrant):
     assert offset == plain_offset
 
 
-def test_fused_attention_is_refused_inside_a_layer():
-    with replay(), pytest.raises(NotImplementedError, match=r"SDPBackend\.MATH"):
+def test_default_attention_is_drawn_inside_a_layer():
+    with replay(), traced.chosen_backends() as chosen:
         Model(None)(torch.zeros(LENGTH, BATCH, dtype=torch.int64))
+    assert set(chosen) == {"efficient"}

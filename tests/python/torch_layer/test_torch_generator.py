@@ -73,10 +73,10 @@ def test_under_compile():
 
 def test_errors_leave_it_where_it_was():
     g = sb.torch.generator(0)
-    with pytest.raises(NotImplementedError, match=r"multinomial.*torch\.Generator"):
-        torch.multinomial(torch.ones(4), 1, generator=g)
+    with pytest.raises(NotImplementedError, match=r"binomial.*torch\.Generator"):
+        torch.binomial(torch.ones(4), torch.ones(4), generator=g)
     with pytest.raises(NotImplementedError, match="poisson"):
-        torch.poisson(torch.ones(4), g)
+        torch.poisson(torch.full([4], 64.0), g)
     with pytest.raises(ValueError, match="gpu"):
         torch.randn(20000, generator=g)
     with pytest.raises(ValueError, match="multiple of 4"):
