@@ -44,6 +44,10 @@ void uniform_from_words(benchmark::State& state) {
   transform(state, Uniform{Distribution::in(DType::Float32), 0, 1, 1});
 }
 
+void exponential_from_words(benchmark::State& state) {
+  transform(state, Exponential{Distribution::in(DType::Float32), 1, false});
+}
+
 void philox_to_mask_bits(benchmark::State& state) {
   BitPlanes planes;
   measure(state, kWords, [&] { kernels().keep_planes(kRow, 1U << 31, planes); });
@@ -67,6 +71,7 @@ void alea_to_mask_bits(benchmark::State& state) {
 BENCHMARK(philox_words);
 BENCHMARK(normal_from_words);
 BENCHMARK(uniform_from_words);
+BENCHMARK(exponential_from_words);
 BENCHMARK(philox_to_mask_bits);
 BENCHMARK(mask_times_elements);
 BENCHMARK(alea_to_mask_bits);

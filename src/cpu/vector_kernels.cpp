@@ -22,8 +22,8 @@
 #include <cstring>
 
 #include "cpu/kernels.hpp"
+#include "cpu/vector/log2_rows.hpp"
 #include "cpu/vector/sine_rows.hpp"
-#include "math/units.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/vector_kernels.cpp"

@@ -9,7 +9,7 @@
 namespace samebits::detail {
 
 /// Eight bytes, so that vector code loads one at once.
-struct UnitSegment {
+struct alignas(8) UnitSegment {
   uint32_t constant;
   uint16_t slope, curvature;
 };

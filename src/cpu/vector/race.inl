@@ -2,9 +2,13 @@
 
 inline int find_nonzero(const uint8_t* words, int count, int limit, uint16_t* places) {
   constexpr int kGroup = 4 * kPad;
+  constexpr int kAhead = 2048;
   const auto at = [=](int i) HWY_ATTR { return load_bytes(du32, words + 4 * i); };
   int found = 0;
   for (int first = 0; first < count; first += kGroup) {
+    // The hardware's own prefetch stops at each page, and would leave this waiting for memory.
+    for (int byte = 0; byte < 4 * kGroup; byte += 64)
+      __builtin_prefetch(words + 4 * first + kAhead + byte);
     if (first + kGroup <= count) {
       U32 any = at(first);
       for (int i = kLanes32; i < kGroup; i += kLanes32) any = hn::Or(any, at(first + i));

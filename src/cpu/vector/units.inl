@@ -1,21 +1,63 @@
 // The GPU's log2, exp2 and reciprocal units. Their sums have up to 42 bits, and are kept in 32-bit
 // lanes by dropping low bits early, where that cannot change the result.
 
-/// The segments of every second lane. As for the sine, loads beat gathers.
-template <class D>
-HWY_INLINE hn::Vec<D> load_segments(D d, const UnitSegment* table, const uint32_t* rows) {
+/// The 8-byte rows of every second lane. As for the sine, loads beat gathers.
+template <class D, class Row>
+HWY_INLINE hn::Vec<D> load_alternate_rows(D d, const Row* table, const uint8_t* indices) {
   constexpr size_t kLanes = hn::MaxLanes(D());
   if constexpr (kLanes == 2) {
-    return hn::OddEven(hn::Set(d, load<uint64_t>(table + rows[2])),
-                       hn::Set(d, load<uint64_t>(table + rows[0])));
+    return hn::OddEven(hn::Set(d, load<uint64_t>(table + indices[8])),
+                       hn::Set(d, load<uint64_t>(table + indices[0])));
   } else {
     const hn::Half<D> half;
-    return hn::Combine(d, load_segments(half, table, rows + kLanes),
-                       load_segments(half, table, rows));
+    return hn::Combine(d, load_alternate_rows(half, table, indices + 4 * kLanes),
+                       load_alternate_rows(half, table, indices));
   }
 }
 
-/// A unit's first steps for a tile of arguments: each one's segment and short square.
+struct RowHalves {
+  U32 constant, factors;
+};
+
+/// A lane's index is one byte, 4 bytes after its neighbour's.
+template <class Row>
+HWY_INLINE RowHalves look_up(const Row* table, const uint8_t* indices) {
+  static_assert(sizeof(Row) == 8);
+#if HWY_TARGET == HWY_AVX2
+  // A load can fill the upper half of a block by itself, and one shuffle takes from two vectors.
+  const auto block = [=](int lane) HWY_ATTR {
+    const __m128i first = _mm_loadu_si64(table + indices[4 * lane]);
+    return _mm_loadh_pi(_mm_castsi128_ps(first),
+                        reinterpret_cast<const __m64*>(table + indices[4 * lane + 4]));
+  };
+  const __m256 lower = _mm256_set_m128(block(4), block(0));
+  const __m256 upper = _mm256_set_m128(block(6), block(2));
+  return {hn::BitCast(du32, F32{_mm256_shuffle_ps(lower, upper, 0x88)}),
+          hn::BitCast(du32, F32{_mm256_shuffle_ps(lower, upper, 0xDD)})};
+#else
+  const U64 even = load_alternate_rows(du64, table, indices);
+  const U64 odd = load_alternate_rows(du64, table, indices + 4);
+  return {hn::OddEven(hn::BitCast(du32, hn::ShiftLeft<32>(odd)), hn::BitCast(du32, even)),
+          hn::OddEven(hn::BitCast(du32, odd), hn::BitCast(du32, hn::ShiftRight<32>(even)))};
+#endif
+}
+
+/// For each vector's position i, calls f(i, place(i), the short square of its 17 low bits in the
+/// high half of each lane).
+template <class Place, class F>
+HWY_INLINE void for_each_square(int count, const Place& place, const F& f) {
+  // The squarer takes two places a lane.
+  constexpr int kSecond = 2 * kLanes32 <= kPad ? kLanes32 : 0;
+  for (int i = 0; i < count; i += kLanes32 + kSecond) {
+    const U32 first = place(i);
+    const U32 second = kSecond > 0 ? place(i + kSecond) : first;
+    const U32 two = truncated_squares(halves(hn::ShiftRight<1>(first), hn::ShiftLeft<15>(second)));
+    if constexpr (kSecond > 0) f(i, first, hn::ShiftLeft<16>(two));
+    f(i + kSecond, second, two);
+  }
+}
+
+/// The first steps of exp2 or the reciprocal for a tile: each argument's segment and short square.
 class UnitTile {
  public:
   struct Terms {
@@ -28,37 +70,22 @@ class UnitTile {
   template <size_t Segments, class F>
   HWY_INLINE UnitTile(const std::array<UnitSegment, Segments>& table, int count, const F& place)
       : table_(table.data()) {
-    const auto keep_row = [&](int i) HWY_ATTR {
-      const U32 bits = place(i);
-      store_bytes(hn::And(hn::ShiftRight<kSegmentBits>(bits), splat32(Segments - 1)), rows_ + i);
-      return bits;
-    };
-    // The squarer takes two places a lane.
-    constexpr int kSecond = 2 * kLanes32 <= kPad ? kLanes32 : 0;
-    for (int i = 0; i < count; i += kLanes32 + kSecond) {
-      const U32 first = keep_row(i);
-      const U32 second = kSecond > 0 ? keep_row(i + kSecond) : first;
-      const U32 two =
-          truncated_squares(halves(hn::ShiftRight<1>(first), hn::ShiftLeft<15>(second)));
-      store_bytes(hn::And(two, splat32(0xFFFF)), squares_ + i);
-      store_bytes(hn::ShiftRight<16>(two), squares_ + i + kSecond);
-    }
+    for_each_square(count, place, [&](int i, U32 bits, U32 square) HWY_ATTR {
+      const U32 row = hn::And(hn::ShiftRight<kSegmentBits>(bits), splat32(Segments - 1));
+      store_bytes(halves(row, square), rows_and_squares_ + 4 * i);
+    });
   }
 
   HWY_INLINE Terms at(int i) const {
-    const U64 even = load_segments(du64, table_, rows_ + i);
-    const U64 odd = load_segments(du64, table_, rows_ + i + 1);
-    const U32 factors =
-        hn::OddEven(hn::BitCast(du32, odd), hn::BitCast(du32, hn::ShiftRight<32>(even)));
-    return {hn::OddEven(hn::BitCast(du32, hn::ShiftLeft<32>(odd)), hn::BitCast(du32, even)),
-            hn::And(factors, splat32(0xFFFF)),
-            hn::Mul(hn::ShiftRight<16>(factors), hn::Load(du32, squares_ + i))};
+    const RowHalves row = look_up(table_, rows_and_squares_ + 4 * i);
+    const U32 square = hn::ShiftRight<16>(load_bytes(du32, rows_and_squares_ + 4 * i));
+    return {row.constant, hn::And(row.factors, splat32(0xFFFF)),
+            hn::Mul(hn::ShiftRight<16>(row.factors), square)};
   }
 
  private:
   const UnitSegment* table_;
-  alignas(64) uint32_t rows_[kTile];
-  alignas(64) uint32_t squares_[kTile];
+  alignas(64) uint8_t rows_and_squares_[4 * kTile];
 };
 
 /// (slope * d + addend) / 2, for the 17 low bits d of a place. The product alone needs 33 bits.
@@ -69,37 +96,48 @@ HWY_INLINE U32 halved_line(U32 slope, U32 place, U32 addend) {
                  hn::ShiftRight<1>(hn::Add(hn::And(slope, odd), addend)));
 }
 
-/// For each vector of x in [2^-33, 1), calls f(its position, -log2_unit(x) * 2^36).
-template <class F>
-HWY_INLINE void scaled_negative_log2s(const float* x, int count, const F& f) {
-  const auto bits_at = [=](int i) HWY_ATTR { return load_bytes(du32, x + i); };
-  const UnitTile tile(kLog2Segments, count, bits_at);
+/// For each vector's position i, with x = argument(i) in [2^-33, 1), calls f(i, x, -log2_unit(x)
+/// divided by kLog2Scale).
+template <class Argument, class F>
+HWY_INLINE void scaled_negative_log2s(int count, const Argument& argument, const F& f) {
+  alignas(64) uint8_t arguments[4 * kTile];
+  alignas(64) uint32_t places_and_squares[kTile];
+  alignas(64) uint32_t highs[kTile];
+  alignas(64) uint32_t lows[kTile];
+  // In one loop, the chain of dependences would be too long for the CPU to overlap two vectors.
+  const auto bits_at = [&](int i) HWY_ATTR { return load_bytes(du32, arguments + 4 * i); };
+  for (int i = 0; i < count; i += kLanes32) store_bytes(argument(i), arguments + 4 * i);
+  for_each_square(count, bits_at, [&](int i, U32 bits, U32 square) HWY_ATTR {
+    store_bytes(halves(hn::Xor(bits, splat32(0x8000)), square), places_and_squares + i);
+  });
   for (int i = 0; i < count; i += kLanes32) {
-    const U32 bits = bits_at(i);
-    const UnitTile::Terms terms = tile.at(i);
-    const U32 rise =
-        hn::ShiftRight<1>(hn::Sub(halved_line(terms.slope, bits, splat32(kLog2Bias)), terms.bend));
-    // The magnitude is the complement of the sum: `coarse` and then 10 more bits.
-    const U32 exponent = hn::ShiftLeft<26>(hn::ShiftRight<23>(bits));
-    const U32 coarse = hn::Sub(hn::Sub(splat32((127U << 26) - 1), exponent),
-                               hn::Add(terms.constant, hn::ShiftRight<10>(rise)));
-    const F32 high = small_to_float(hn::ShiftRight<8>(coarse));
-    const F32 low = small_to_float(
-        hn::Or(hn::ShiftRight<14>(hn::ShiftLeft<24>(coarse)), hn::AndNot(rise, splat32(0x3FF))));
-    const F32 sum = hn::MulAdd(high, splat(0x1p18F), low);
-    f(i, toward_zero(sum, hn::Gt(hn::NegMulAdd(high, splat(0x1p18F), sum), low)));
+    const RowHalves row = look_up(kLog2Rows.data(), arguments + 4 * i + 2);
+    const U32 base = hn::Sub(row.constant, hn::ShiftLeft<3>(bits_at(i)));
+    const I32 rise = hn::Sub(paired_products(row.factors, hn::Load(du32, places_and_squares + i)),
+                             hn::Set(di32, kLog2Bias + 1));
+    store_bytes(hn::Add(base, hn::BitCast(du32, hn::ShiftRight<12>(rise))), highs + i);
+    store_bytes(hn::Add(hn::ShiftLeft<12>(base), hn::BitCast(du32, rise)), lows + i);
+  }
+  for (int i = 0; i < count; i += kLanes32) {
+    // The sum as 24 high bits and 20 low ones, of which the unit drops two.
+    const F32 high = small_to_float(hn::ShiftRight<8>(hn::Load(du32, highs + i)));
+    const F32 low = small_to_float(hn::And(hn::Load(du32, lows + i), splat32(0xFFFFC)));
+    const F32 sum = hn::MulAdd(high, splat(0x1p20F), low);
+    f(i, hn::BitCast(df32, bits_at(i)),
+      toward_zero(sum, hn::Gt(hn::NegMulAdd(high, splat(0x1p20F), sum), low)));
   }
 }
 
-/// Turns what scaled_negative_log2s gives into -fast_log(x). The power of two is exact.
-constexpr float kLogScale = kLn2 * 0x1p-36F;
+constexpr float kLog2Scale = 0x1p-38F;
 
 /// For x in [2^-33, 1].
 inline void log2s(const float* x, int count, float* out) {
-  scaled_negative_log2s(x, count, [=](int i, F32 size) HWY_ATTR {
-    const auto is_one = hn::Eq(load_bytes(df32, x + i), splat(1.0F));
-    store_bytes(hn::IfThenZeroElse(is_one, hn::Mul(size, splat(-0x1p-36F))), out + i);
-  });
+  scaled_negative_log2s(
+      count, [=](int i) HWY_ATTR { return load_bytes(df32, x + i); },
+      [=](int i, F32 argument, F32 size) HWY_ATTR {
+        const auto is_one = hn::Eq(argument, splat(1.0F));
+        store_bytes(hn::IfThenZeroElse(is_one, hn::Mul(size, splat(-kLog2Scale))), out + i);
+      });
 }
 
 inline void exp2s(const float* x, int count, float* out) {
