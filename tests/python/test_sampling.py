@@ -1,4 +1,4 @@
-"""exponential and its relatives, poisson and gamma. tests/cpp/sampling_test.cpp has their digests."""
+"""exponential and its relatives, poisson and gamma. The C++ tests have their digests."""
 
 import math
 

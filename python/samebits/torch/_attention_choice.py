@@ -15,10 +15,10 @@ from ._errors import Irreproducible
 Capability = tuple[int, int]
 
 _NAMES = {
-    int(SDPBackend.FLASH_ATTENTION): "flash",
-    int(SDPBackend.EFFICIENT_ATTENTION): "efficient",
-    int(SDPBackend.MATH): "math",
-    int(SDPBackend.CUDNN_ATTENTION): "cudnn",
+    SDPBackend.FLASH_ATTENTION.value: "flash",
+    SDPBackend.EFFICIENT_ATTENTION.value: "efficient",
+    SDPBackend.MATH.value: "math",
+    SDPBackend.CUDNN_ATTENTION.value: "cudnn",
 }
 _USUAL_ORDER = ["flash", "efficient", "math", "cudnn"]
 _HALVES = (torch.float16, torch.bfloat16)
@@ -112,7 +112,7 @@ class _Conditions:
         # Releases that do not check the strides fail at the launch instead.
         steps = [t.stride(i) for t in (q, k, v) for i in range(t.dim() - 1) if t.shape[i] > 1]
         if self.rules["attention_checks_offsets"]:
-            steps += [t.storage_offset() for t in (q, k, v)]
+            steps += [int(t.storage_offset()) for t in (q, k, v)]
         aligned = not ampere or all(step % multiple == 0 for step in steps)
         return (
             aligned

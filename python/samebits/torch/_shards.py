@@ -126,8 +126,10 @@ def broadcast_share(mask: Any, query: Any, region: Sequence[slice]) -> torch.Ten
         placements.append(Shard(axis) if splits else Replicate())
         # Ranks that share a part of the mask each have a term of its gradient.
         gradients.append(Partial() if placement.is_shard() and not splits else placements[-1])
-    share = mask.redistribute(query.device_mesh, placements).to_local(grad_placements=gradients)
-    return share
+    part: torch.Tensor = mask.redistribute(query.device_mesh, placements).to_local(
+        grad_placements=gradients
+    )
+    return part
 
 
 def wrap_like(

@@ -1,4 +1,4 @@
-"""The back end, the offset and the result's strides of attention, against PyTorch's CUDA dispatch."""
+"""Attention's back end, offset and result strides, against PyTorch's CUDA dispatch."""
 
 import attention
 import pytest
