@@ -126,7 +126,9 @@ def check_attention(mesh, placements, dtype, mask_kind):
         learned = [*inputs, mask] if mask_kind == "learned" else inputs
         return [y, *torch.autograd.grad(y, learned, dy)], stream.offset
 
-    expected, offset = attend(wholes, masks[0], dy)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*on a plain tensor")
+        expected, offset = attend(wholes, masks[0], dy)
     with CommDebugMode() as communication:
         actual, sharded_offset = attend(shares, masks[1], spread(dy, mesh, placements))
     assert communication.get_total_counts() == 0 or mask_kind == "learned"
