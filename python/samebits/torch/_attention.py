@@ -14,6 +14,7 @@ from .._generator import Generator
 from .._releases import rules
 from . import _operators, _shards
 from ._attention_choice import Attention, choose
+from ._callers import in_function_transform
 from ._errors import Irreproducible
 from ._parts import dense_strides
 from ._release import ReleaseCheck, installed
@@ -28,13 +29,27 @@ _AVOID_CUDNN = (
 
 def draws(call: Attention) -> bool:
     """If not, nothing is drawn or it is an error, and both are for PyTorch's own kernel."""
+    if not 0 <= call.dropout_p <= 1:
+        raise ValueError(
+            f"scaled_dot_product_attention: dropout_p must be in [0, 1], got {call.dropout_p}"
+        )
     q, mask = call.query, call.attn_mask
     return (
-        0 < call.dropout_p <= 1
+        call.dropout_p > 0
         and q.is_floating_point()
         and all(t.dim() >= 2 and t.numel() and t.dtype == q.dtype for t in call.inputs)
         and (mask is None or mask.dtype in (torch.bool, torch.float32, q.dtype))
     )
+
+
+def lacks_cpu_kernel(call: Attention) -> bool:
+    """Whether `sdpa_kernel` left only back ends that a GPU has. The CPU's flash has no dropout."""
+    cuda: Any = torch.backends.cuda
+    if not call.query.is_cpu or cuda.math_sdp_enabled():
+        return False
+    if cuda.flash_sdp_enabled():
+        return call.dropout_p > 0
+    return bool(cuda.mem_efficient_sdp_enabled() or cuda.cudnn_sdp_enabled())
 
 
 def _additive(mask: torch.Tensor | None, dtype: torch.dtype) -> torch.Tensor | None:
@@ -43,7 +58,7 @@ def _additive(mask: torch.Tensor | None, dtype: torch.dtype) -> torch.Tensor | N
     return torch.zeros_like(mask, dtype=dtype).masked_fill(~mask, -math.inf)
 
 
-def _math(call: Attention) -> torch.Tensor:
+def run_math(call: Attention) -> torch.Tensor:
     """PyTorch's own, whose ordinary dropout comes back to the block."""
     result: torch.Tensor = torch.ops.aten._scaled_dot_product_attention_math(
         *call.inputs,
@@ -140,13 +155,15 @@ def run(stream: Generator, release: ReleaseCheck, call: Attention) -> Any:
             f"{stream.gpu or 'a GPU'} with PyTorch {stream.torch_version}"
         )
     if backend == "math":
-        return _math(call)
+        return run_math(call)
 
     batch = (1,) * (4 - q.dim())
     whole = (*batch, *q.shape[:-1], call.key.shape[-2])
     increment = 32 * whole[0] * whole[1] if backend == "flash" else math.prod(whole)
     if backend == "cudnn":
         raise Irreproducible(_AVOID_CUDNN, increment)
+    if in_function_transform():
+        raise Irreproducible("torch.func cannot follow its mask; use torch.autograd", increment)
     if backend == "efficient":
         _check_efficient(call, whole, stream.torch_version)
     sharded = any(map(_shards.is_dtensor, call.inputs))

@@ -9,8 +9,9 @@ from torch._ops import OpOverload
 from torch.utils._python_dispatch import TorchDispatchMode, _get_current_dispatch_mode_stack
 
 from .._generator import Generator
-from . import _composites, _kernels, _sampling, _shards
-from ._callers import calls_from, warn
+from . import _attention, _composites, _kernels, _sampling, _shards
+from ._attention_choice import Attention
+from ._callers import calls_from, in_function_transform, warn
 from ._errors import Irreproducible
 from ._kernels import Arguments
 from ._release import ReleaseCheck
@@ -24,7 +25,6 @@ _COMPOSITE_KEYS = (
     _Key.CompositeExplicitAutograd,
     _Key.CompositeExplicitAutogradNonFunctional,
 )
-_FUNCTION_TRANSFORMS = ("torch._functorch.vmap", "torch._functorch.eager_transforms")
 _PLAIN_DISPATCH = torch.Tensor.__torch_dispatch__
 
 
@@ -171,12 +171,20 @@ class Block(TorchDispatchMode):
     def run_composite(self, op: OpOverload, args: Sequence[Any], kwargs: Arguments) -> Any:
         """Runs an operator that PyTorch takes apart differently on the CPU and on CUDA."""
 
+        named = _bind(op, args, kwargs)
+        stands_in = op is _composites.ATTENTION and not self.on_host
+
         def own() -> Any:
+            if stands_in:
+                call = Attention(**named)
+                if _attention.lacks_cpu_kernel(call):
+                    return _attention.run_math(call)
             return _composites.run_own(op, *args, **kwargs)
 
-        named = _bind(op, args, kwargs)
         if not (_draws(op, named) and self._takes(named)):
             return own()
+        if op is _composites.ATTENTION and not in_function_transform():
+            self._warn_of_autocast()
         try:
             with self.release.around(_name(op)):
                 return _composites.run(
@@ -214,7 +222,7 @@ class Block(TorchDispatchMode):
                 "mode first"
             )
         may_be_dropout = op._schema.name.startswith("aten::bernoulli") and not self._explicit
-        if may_be_dropout and calls_from(*_FUNCTION_TRANSFORMS):
+        if may_be_dropout and in_function_transform():
             raise Irreproducible(
                 "under torch.func it cannot be told from dropout, which CUDA draws in another way; "
                 "use torch.autograd"
@@ -248,7 +256,7 @@ class Block(TorchDispatchMode):
         if torch.Tag.nondeterministic_seeded not in op.tags:
             return op(*args, **kwargs)
         named = _bind(op, args, kwargs)
-        if not _draws(op, named):
+        if not _draws(op, named) and op is not _composites.ATTENTION:
             return op(*args, **kwargs)
         if not self._takes(named):
             with watch.announced():

@@ -39,3 +39,7 @@ def warn(message: str) -> None:
         if not frame.f_code.co_filename.startswith(_LIBRARY_PATHS):
             break
     warnings.warn(f"samebits.torch: {message}", stacklevel=depth)
+
+
+def in_function_transform() -> bool:
+    return bool(calls_from("torch._functorch.vmap", "torch._functorch.eager_transforms"))

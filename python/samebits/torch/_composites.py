@@ -32,13 +32,13 @@ DROPOUTS = {
     for name in ("dropout", "feature_dropout", "alpha_dropout", "feature_alpha_dropout")
     for suffix in ("", "_")
 }
-_ATTENTION = _aten.scaled_dot_product_attention.default
+ATTENTION = _aten.scaled_dot_product_attention.default
 _RECURRENT = {
     getattr(getattr(_aten, name), overload)
     for name in ("lstm", "gru", "rnn_tanh", "rnn_relu")
     for overload in ("input", "data")
 }
-OPERATORS = frozenset({*DROPOUTS, _ATTENTION, *_RECURRENT})
+OPERATORS = frozenset({*DROPOUTS, ATTENTION, *_RECURRENT})
 
 
 def run_own(op: OpOverload, /, *args: Any, **kwargs: Any) -> Any:
@@ -90,7 +90,7 @@ def run(
     on_plain: Callable[[torch.Tensor], None],
 ) -> Any:
     """Takes `op` apart as CUDA does. `own` runs PyTorch's kernel, where that does the same."""
-    if op is _ATTENTION:
+    if op is ATTENTION:
         call = Attention(**named)
         for tensor in call.inputs:
             check_device(tensor)

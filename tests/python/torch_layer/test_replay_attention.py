@@ -153,3 +153,38 @@ def test_under_function_transforms_it_is_refused():
         with replay() as g, pytest.raises(NotImplementedError, match=r"torch\.func"):
             transformed(given)
         assert g.offset == 8
+
+
+@pytest.mark.parametrize("mode", [torch.enable_grad, torch.inference_mode])
+def test_a_back_end_that_only_a_gpu_has_also_works_without_dropout(mode):
+    q = sample(B, H, L, D)
+    with replay() as g, mode(), sdpa_kernel(SDPBackend.EFFICIENT_ATTENTION):
+        y = F.scaled_dot_product_attention(q, q, q)
+    torch.testing.assert_close(y, F.scaled_dot_product_attention(q, q, q))
+    assert g.offset == 8
+
+
+def test_pytorch_draws_for_cudnn_though_math_is_off():
+    q = torch.ones(2, 4, 8, 8, dtype=torch.float16)
+    with (
+        sb.torch.replay("H100 SXM", 0, torch_version="2.16", unsupported="torch") as g,
+        sdpa_kernel([SDPBackend.CUDNN_ATTENTION, SDPBackend.FLASH_ATTENTION]),
+        pytest.warns(UserWarning, match="cuDNN"),
+    ):
+        y = F.scaled_dot_product_attention(q, q, q, dropout_p=0.5)
+    assert (y.shape, g.offset) == (q.shape, 2 * 4 * 8 * 8)
+
+
+@pytest.mark.parametrize("p", [-0.1, 1.5, float("nan")])
+def test_a_bad_p_is_named(p):
+    q = sample(B, H, L, D)
+    with replay() as g, pytest.raises(ValueError, match=f"dropout_p must be in .* got {p}"):
+        F.scaled_dot_product_attention(q, q, q, dropout_p=p)
+    assert g.offset == 8
+
+
+@pytest.mark.parametrize("mode", [torch.enable_grad, torch.inference_mode])
+def test_cpu_autocast_warns(mode):
+    q = sample(B, H, L, D)
+    with replay(), mode(), torch.autocast("cpu"), pytest.warns(UserWarning, match="autocast"):
+        F.scaled_dot_product_attention(q, q, q, dropout_p=0.5)

@@ -22,7 +22,7 @@ struct Geometric : Distribution {
     const int digits = 8 * item_size(dtype) - (dtype == DType::UInt8 ? 0 : 1);
     if (!is_floating(dtype) && !(std::fabs(geometric.trials(0)) < std::ldexp(1.0, digits))) {
       fail_unsupported("p must be large enough for every draw to fit in ", dtype, ", got ", p,
-                       "; draw a wider dtype, on the GPU too");
+                       "; draw a wider dtype or a float, on the GPU too");
     }
     return geometric;
   }
