@@ -307,10 +307,11 @@ def check_in_replay(call, outcome, streams):
             real = torch.view_as_real(result) if result.is_complex() else result
             y = real.permute(sorted(range(real.dim()), key=lambda axis: -real.stride(axis)))
             fill = Launched("float32", outcome["launches"])
+            drawn = call
             if result.is_complex() and call["op"] == "normal_":
-                call = {**call, "args": outcome["launches"][0][5:]}
+                drawn = {**call, "args": outcome["launches"][0][5:]}
             for index in fill.edges():
-                assert y[np.unravel_index(index, y.shape)] == fill_value(fill, call, None, index)
+                assert y[np.unravel_index(index, y.shape)] == fill_value(fill, drawn, None, index)
 
 
 def checker(call, outcome):
