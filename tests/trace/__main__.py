@@ -110,6 +110,8 @@ def main():
     # Nor can Triton start, in which some releases write a few operators.
     os.environ.update(TORCH_DISABLE_NATIVE_JIT="1")
     os.environ.update(DISABLE_ADDMM_CUDA_LT="1", USE_PYTORCH_KERNEL_CACHE="0")
+    # Of cuDNN's two interfaces for convolutions, the mock has the older.
+    os.environ.update(TORCH_CUDNN_V8_API_DISABLED="1")
     warnings.simplefilter("ignore")
     import matrix  # noqa: F401  (Imports PyTorch once, for all the children.)
 
