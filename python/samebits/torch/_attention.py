@@ -12,7 +12,7 @@ import torch
 
 from .._generator import Generator
 from .._releases import rules
-from . import _operators, _shards
+from . import _operators, _private, _shards
 from ._attention_choice import Attention, choose
 from ._callers import in_function_transform
 from ._errors import Irreproducible
@@ -45,7 +45,7 @@ def draws(call: Attention) -> bool:
 def lacks_cpu_kernel(call: Attention) -> bool:
     """Whether `sdpa_kernel` left only back ends that a GPU has. The CPU's flash has no dropout."""
     cuda: Any = torch.backends.cuda
-    if not call.query.is_cpu or cuda.math_sdp_enabled():
+    if not _private.TensorBase.is_cpu.__get__(call.query) or cuda.math_sdp_enabled():
         return False
     if cuda.flash_sdp_enabled():
         return call.dropout_p > 0
@@ -60,7 +60,7 @@ def _additive(mask: torch.Tensor | None, dtype: torch.dtype) -> torch.Tensor | N
 
 def run_math(call: Attention) -> torch.Tensor:
     """PyTorch's own, whose ordinary dropout comes back to the block."""
-    result: torch.Tensor = torch.ops.aten._scaled_dot_product_attention_math(
+    result: torch.Tensor = _private.math_attention(
         *call.inputs,
         _additive(call.attn_mask, call.query.dtype),
         call.dropout_p,
@@ -90,7 +90,7 @@ def _attend(call: Attention, backend: str, kept: torch.Tensor) -> torch.Tensor:
         scores = scores.add_(_additive(call.attn_mask, scores.dtype))  # type: ignore[arg-type]
     if call.is_causal:
         scores = scores.add_(scores.new_full(scores.shape[-2:], -math.inf).triu_(1))
-    weights = _operators.dropout_backward(torch.ops.aten._safe_softmax(scores, -1), kept, 0.0)
+    weights = _operators.dropout_backward(_private.safe_softmax(scores, -1), kept, 0.0)
     y = (weights @ v) * _kept_scale(backend, call.dropout_p, call.query.dtype)
     result: torch.Tensor = y.to(call.query.dtype)
     return result

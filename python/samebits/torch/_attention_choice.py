@@ -11,6 +11,7 @@ from torch.nn.attention import SDPBackend
 from .._releases import rules
 from .._runtime import find_gpu, gpus
 from ._errors import Irreproducible
+from ._private import attention_order
 
 Capability = tuple[int, int]
 
@@ -162,7 +163,7 @@ class _Conditions:
         )
 
     def order(self) -> list[str]:
-        given = [_NAMES[i] for i in torch._C._get_sdp_priority_order() if i in _NAMES]
+        given = [_NAMES[i] for i in attention_order() if i in _NAMES]
         if given != _USUAL_ORDER:
             return given
         q = self.call.query

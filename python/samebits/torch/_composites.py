@@ -7,16 +7,15 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
-from torch._ops import OpOverload
 
 from .. import _core, _releases
-from .._generator import Generator
 from . import _attention, _shards
 from ._attention_choice import Attention
 from ._errors import Irreproducible
 from ._kernels import FLOATS, Arguments
 from ._parts import check_device
-from ._release import ReleaseCheck
+from ._private import Key, OpOverload, boxed_for_key, schema
+from ._source import Source
 
 
 class _Kind(NamedTuple):
@@ -33,27 +32,28 @@ DROPOUTS = {
     for suffix in ("", "_")
 }
 ATTENTION = _aten.scaled_dot_product_attention.default
-_RECURRENT = {
+RECURRENT = {
     getattr(getattr(_aten, name), overload)
     for name in ("lstm", "gru", "rnn_tanh", "rnn_relu")
     for overload in ("input", "data")
 }
-OPERATORS = frozenset({*DROPOUTS, ATTENTION, *_RECURRENT})
+OPERATORS = frozenset({*DROPOUTS, ATTENTION, *RECURRENT})
 
 
 def run_own(op: OpOverload, /, *args: Any, **kwargs: Any) -> Any:
     """Runs PyTorch's own kernel for one of `OPERATORS`."""
-    return op._op_dk(torch._C.DispatchKey.CompositeImplicitAutograd, *args, **kwargs)
+    return boxed_for_key(op)(Key.CompositeImplicitAutograd, *args, **kwargs)
 
 
 def why_not(op: OpOverload) -> str:
-    name = op._schema.name
+    name = schema(op).name
     if "attention" in name:
         return "it is one of attention's own kernels; call scaled_dot_product_attention"
-    if op in _RECURRENT or "rnn" in name or "cudnn" in name:
+    if op in RECURRENT or "rnn" in name or "cudnn" in name:
         return (
-            "cuDNN draws the dropout of an RNN from a stream of its own; set dropout=0 and put "
-            "nn.Dropout between single layers"
+            "cuDNN draws the dropout of an RNN from a stream of its own; put nn.Dropout between "
+            "single layers, or set torch.backends.cudnn.enabled = False, here and in the original "
+            "program"
         )
     return "samebits does not have this distribution"
 
@@ -81,11 +81,29 @@ def _unfused(x: torch.Tensor, p: float, kind: _Kind, torch_version: str) -> torc
     return multiply(kept.mul_(factor)).add_(shift)
 
 
+def uses_cudnn(x: torch.Tensor, torch_version: str) -> bool:
+    """Whether the GPU gives an RNN on x to cuDNN."""
+    takes = x.dtype != torch.bfloat16 or _releases.rules(torch_version)["cudnn_rnn_takes_bfloat16"]
+    return bool(takes and x.numel() and torch.backends.cudnn.enabled)
+
+
+def _recurrent(op: OpOverload, named: Arguments, source: Source, own: Callable[[], Any]) -> Any:
+    x, version = next(iter(named.values())), source.stream.torch_version
+    if not uses_cudnn(x, version):
+        return own()  # PyTorch's own layers, with ordinary dropout between them.
+    if named["num_layers"] > 1:
+        raise Irreproducible(why_not(op), source.cudnn_increment, seeds_cudnn=True)
+    # One layer has no dropout, yet cuDNN is given a seed for it.
+    result = run_own(op, *(named | {"dropout": 0.0}).values())
+    source.skip(source.cudnn_increment)
+    source.note_cudnn_seeded()
+    return result
+
+
 def run(
     op: OpOverload,
     named: Arguments,
-    stream: Generator,
-    release: ReleaseCheck,
+    source: Source,
     own: Callable[[], Any],
     on_plain: Callable[[torch.Tensor], None],
 ) -> Any:
@@ -97,9 +115,9 @@ def run(
         if not _attention.draws(call):
             return own()
         on_plain(call.query)
-        return _attention.run(stream, release, call)
-    if op not in DROPOUTS:
-        raise Irreproducible(why_not(op))
+        return _attention.run(source.stream, source.release, call)
+    if op in RECURRENT:
+        return _recurrent(op, named, source, own)
     kind = DROPOUTS[op]
     x, p = named["self" if kind.in_place else "input"], named["p"]
     if not (named["train"] and 0 < p < 1 and x.numel()) or (kind.by_channel and x.dim() < 2):
@@ -110,4 +128,4 @@ def run(
     if _shards.is_dtensor(x):
         _shards.check_placements(x)
     on_plain(x)
-    return _unfused(x, p, kind, stream.torch_version)
+    return _unfused(x, p, kind, source.stream.torch_version)

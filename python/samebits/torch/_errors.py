@@ -4,10 +4,11 @@
 class Irreproducible(Exception):
     """Why a draw cannot be reproduced, and what to do. It is raised before the stream moves.
 
-    `increment` is what the GPU would add to the offset, where that is known. Users get a
-    NotImplementedError, which adds the name of the operation.
+    `increment` is what the GPU would add to the offset, where that is known, and `seeds_cudnn`
+    whether it does so only once. Users get a NotImplementedError, which names the operation.
     """
 
-    def __init__(self, reason: str, increment: int | None = None) -> None:
+    def __init__(self, reason: str, increment: int | None = None, seeds_cudnn: bool = False) -> None:
         super().__init__(reason)
         self.increment = increment
+        self.seeds_cudnn = seeds_cudnn

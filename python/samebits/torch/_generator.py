@@ -101,8 +101,13 @@ class Generator:
         cls, function: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         self, args, kwargs = replace_generator(cls, None, args, kwargs)
-        with self._advancing() as stream, Block(stream, self._release, explicit=True).entered():
-            return function(*args, **kwargs)
+        with self._advancing() as stream:
+            block = Block(stream, self._release, explicit=True)
+            try:
+                block.__enter__()
+                return function(*args, **kwargs)
+            finally:
+                block.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (0,), (self.gpu, self.torch_version, self._stream().get_state())

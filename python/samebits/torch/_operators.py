@@ -14,6 +14,7 @@ from .._operators import dropout_backward as apply_mask
 from ._callers import in_backward
 from ._kernels import fused_dropout
 from ._parts import Part
+from ._private import RELEASE
 from ._state import read_state, state_of
 
 Sizes = Sequence[int] | None
@@ -46,9 +47,11 @@ def refuse_recomputation() -> None:
         )
 
 
-@torch.library.custom_op(
-    "samebits::reserve", mutates_args=["state"], tags=[torch.Tag.needs_exact_strides]
-)
+# Before 2.8 an operator could not ask for this, and the compiler kept the order of its strides.
+_EXACT: Any = {"tags": [torch.Tag.needs_exact_strides]} if RELEASE >= (2, 8) else {}
+
+
+@torch.library.custom_op("samebits::reserve", mutates_args=["state"], **_EXACT)
 def reserve(
     state: torch.Tensor,
     count: int,
@@ -77,7 +80,7 @@ def _(state: torch.Tensor, *arguments: object) -> torch.Tensor:
     return torch.empty_like(state)
 
 
-@torch.library.custom_op("samebits::dropout", mutates_args=(), tags=[torch.Tag.needs_exact_strides])
+@torch.library.custom_op("samebits::dropout", mutates_args=(), **_EXACT)
 def dropout(
     x: torch.Tensor,
     p: float,

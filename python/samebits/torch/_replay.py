@@ -8,8 +8,14 @@ from .._generator import Generator
 from .._releases import DEFAULT
 from . import _patches
 from ._block import Block
+from ._engine import Engine
 from ._release import ReleaseCheck
 from ._watch import watch
+
+
+def _close(block: Block) -> None:
+    block.close()
+    _patches.release(block)
 
 
 @contextlib.contextmanager
@@ -26,7 +32,7 @@ def replay(
     It covers this thread's use of the default generator, for tensors on the CPU or on any CUDA
     card, and yields the stream as a `samebits.Generator`. Data loading, meta tensors, explicit
     generators and what is inside `host()` are left to PyTorch. In nested blocks, the innermost
-    draws.
+    draws. Tasks and generators that take turns can each have their own.
 
     Args:
         gpu: As for `samebits.normal`. With None, a draw that depends on the GPU is an error.
@@ -39,11 +45,23 @@ def replay(
     """
     if unsupported not in ("raise", "torch"):
         raise ValueError(f"replay: unsupported must be 'raise' or 'torch', got {unsupported!r}")
+    if not all(isinstance(engine, Block) for engine in Engine.stack()):
+        raise NotImplementedError(
+            "replay: the script already runs under samebits.run; remove the block, or run the "
+            "script with plain python"
+        )
     stream = Generator(seed, offset, gpu, DEFAULT if torch_version is None else torch_version)
     block = Block(stream, ReleaseCheck(torch_version), lenient=unsupported == "torch")
     surprises = watch.surprises()
-    with _patches.installed(), block.entered():
-        yield block.stream
+    try:
+        try:
+            _patches.acquire(block)
+            block.__enter__()
+            yield block.stream
+        finally:
+            _close(block)
+    finally:
+        _close(block)  # Again, in case Ctrl-C came during the first.
     if watch.surprises() != surprises:
         block.warn_once(
             "unseen",

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import torch
 
 from .._generator import Generator
-from . import _shards
+from . import _private, _shards
 from ._errors import Irreproducible
 from ._kernels import Arguments, resize
 from ._parts import Part, check_device, memory_order
@@ -112,8 +112,8 @@ KERNELS: dict[object, Callable[[Generator, Arguments], object]] = {
     _aten.multinomial.default: _multinomial,
     _aten.multinomial.out: _multinomial,
     _aten.poisson.default: _poisson,
-    _aten._standard_gamma.default: _standard_gamma,
-    _aten._sample_dirichlet.default: _dirichlet,
+    _private.standard_gamma: _standard_gamma,
+    _private.sample_dirichlet: _dirichlet,
     _aten.binomial.default: _binomial,
     _aten.rrelu_with_noise.default: lambda stream, a: _rrelu(stream, a, None),
     _aten.rrelu_with_noise.out: lambda stream, a: _rrelu(stream, a, a["out"]),

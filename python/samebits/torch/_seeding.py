@@ -5,7 +5,6 @@ They are installed for the whole process, and change nothing on a thread that is
 
 import functools
 import secrets
-import struct
 import zlib
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -13,45 +12,52 @@ from typing import Any
 import torch
 
 from .._generator import Generator
+from . import _doubts, _private
 from ._block import Block
-from ._callers import in_backward
+from ._callers import callers, calls_from, in_backward
 from ._generator import replace_generator
+from ._saved_state import SavedState
 from ._state import as_tensor
 from ._watch import own_generators, state_bytes, watch
 
-# A state that is saved in a block is PyTorch's CPU state, then this record, then the state of each
-# CUDA generator. The record holds the stream's state, a digest of its GPU and version, and whether
-# it was saved under host().
-_RECORD = struct.Struct("<16sI?")
-_CUDA_STATE_SIZE = 16
 
 
 def _digest(stream: Generator) -> int:
     return zlib.crc32(f"{stream.gpu} {stream.torch_version}".encode())
 
 
+def _is_for_a_checkpoint() -> bool:
+    """Other libraries' checkpoints are autograd functions, in which forward gradients are off."""
+    in_function = not (_private.forward_grad_enabled() or torch.is_inference_mode_enabled())
+    return in_function or bool(calls_from("torch.utils.checkpoint"))
+
+
 def _restore(block: Block, state: bytes) -> None:
     cpu, *cards = own_generators()
-    size = len(state_bytes(cpu))
-    extra = state[size:]
-    if len(extra) % _CUDA_STATE_SIZE != _RECORD.size % _CUDA_STATE_SIZE:
+    saved = SavedState.read(state, len(state_bytes(cpu)))
+    by_pytorch = in_backward() or any(frame.f_code.co_name == "fork_rng" for frame in callers())
+    if saved is None:
         cpu.set_state(as_tensor(state))
         if in_backward():
             block.on_host = True  # A checkpoint whose forward pass ran before the block.
+        if not by_pytorch:
+            block.doubts.state = _doubts.NOT_RESTORED
         return
-    position, digest, on_host = _RECORD.unpack_from(extra)
-    if in_backward() and digest != _digest(block.stream):
+    if in_backward() and saved.digest != _digest(block.stream):
         raise RuntimeError(
             "samebits.torch cannot recompute a checkpoint that was made under another gpu or "
             "torch_version; call backward() in the block that ran the forward pass"
         )
-    block.stream.set_state(position)
-    cpu.set_state(as_tensor(state[:size]))
-    for card, start in zip(cards, range(_RECORD.size, len(extra), _CUDA_STATE_SIZE), strict=False):
-        card.set_state(as_tensor(extra[start : start + _CUDA_STATE_SIZE]))
+    if not by_pytorch and saved.position != block.stream.get_state():
+        block.doubts.state = _doubts.REWOUND
+    block.stream.set_state(saved.position)
+    block.source.note_restart()
+    cpu.set_state(as_tensor(saved.cpu))
+    for card, position in zip(cards, saved.cards, strict=False):
+        card.set_state(as_tensor(position))
     if in_backward():
         # Checkpointing must recompute from the same source. It restores the present one afterwards.
-        block.on_host = on_host
+        block.on_host = saved.on_host
 
 
 class DefaultGenerator:
@@ -74,8 +80,10 @@ class DefaultGenerator:
         if block is None:
             return torch.default_generator.get_state()
         cpu, *cards = map(state_bytes, own_generators())
-        record = _RECORD.pack(block.stream.get_state(), _digest(block.stream), block.on_host)
-        return as_tensor(b"".join([cpu, record, *cards]))
+        stream = block.stream
+        saved = SavedState(cpu, stream.get_state(), _digest(stream), block.on_host, cards)
+        # Outside a block a checkpoint would be recomputed with other masks, so it must not load.
+        return as_tensor(saved.appended() if _is_for_a_checkpoint() else saved.hidden())
 
     def set_state(self, state: torch.Tensor) -> torch.Generator:
         block = Block.current()
@@ -146,6 +154,9 @@ def cuda_function(name: str, own: Callable[..., object]) -> Callable[..., object
         if block is None:
             return own(*args, **kwargs)
         result = CUDA_FUNCTIONS[name](block.stream, *args, **kwargs)
+        if not name.startswith(("get_", "initial_")):
+            block.source.note_restart()
+            block.doubts.state = None
         if name.startswith("manual_seed"):
             # What is left to PyTorch on a card is seeded too.
             with block.suspended(), watch.announced():

@@ -1,17 +1,23 @@
 """Where this rank's share of a DTensor lies in the whole. Only a misplaced mask communicates."""
 
+import itertools
+import operator
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 import torch.distributed as dist
 
+from . import _private
 from ._errors import Irreproducible
+from ._private import local_tensor
 
 DISTRIBUTED = dist.is_available()
 if DISTRIBUTED:
-    from torch.distributed._functional_collectives import AsyncCollectiveTensor
     from torch.distributed.tensor import DTensor, Partial, Replicate, Shard, empty
+
+    _AsyncTensor = _private.ASYNC_TENSOR.get()
+    _StridedShard = _private.STRIDED_SHARD.get()
 
 
 def is_dtensor(value: object) -> bool:
@@ -22,38 +28,51 @@ def several_ranks() -> bool:
     return DISTRIBUTED and dist.is_initialized() and dist.get_world_size() > 1
 
 
+def _cuts(tensor: Any) -> list[tuple[int, int]]:
+    """Each axis of the mesh that cuts the tensor, with the axis that it cuts, in their order."""
+    mesh = tensor.device_mesh
+    orders: list[list[int]] = [[] for _ in tensor.shape]
+    for mesh_axis, placement in reversed(list(enumerate(tensor.placements))):
+        kind = type(placement)
+        if kind is Replicate or mesh.size(mesh_axis) == 1:
+            continue
+        if kind in (Shard, _StridedShard):
+            # A strided shard cuts what later axes of the mesh have cut into so many pieces.
+            order = orders[placement.dim]
+            pieces = list(itertools.accumulate(map(mesh.size, order), operator.mul, initial=1))
+            factor = placement.split_factor if kind is _StridedShard else 1
+            if factor in pieces:
+                order.insert(pieces.index(factor), mesh_axis)
+                continue
+        raise Irreproducible(
+            f"its DTensor has the placement {kind.__name__}, so a rank holds no one block of its "
+            "values; redistribute it to Shard or Replicate first"
+        )
+    if _StridedShard not in map(type, tensor.placements):
+        for entry in getattr(_private.dtensor_spec(tensor), "shard_order", None) or ():
+            orders[entry.tensor_dim] = list(entry.mesh_dims)
+    return [(mesh_axis, axis) for axis, order in enumerate(orders) for mesh_axis in order]
+
+
 def check_placements(tensor: Any) -> None:
-    for placement in tensor.placements:
-        if type(placement) not in (Shard, Replicate):
-            raise Irreproducible(
-                f"its DTensor has the placement {type(placement).__name__}; redistribute it to "
-                "Shard or Replicate first"
-            )
-    for entry in tensor._spec.shard_order or ():
-        if list(entry.mesh_dims) != sorted(entry.mesh_dims):
-            raise Irreproducible(
-                "its DTensor is not sharded in the order of the mesh's axes; redistribute it first"
-            )
+    _cuts(tensor)
 
 
 def bounds(tensor: Any) -> tuple[list[int], list[int]] | None:
     """Where the share starts and stops on each axis, or None on a rank outside the mesh."""
-    check_placements(tensor)
-    mesh = tensor.device_mesh
+    cuts, mesh = _cuts(tensor), tensor.device_mesh
     coordinate = mesh.get_coordinate()
     if coordinate is None:
         return None
     starts, stops = [0] * tensor.dim(), list(tensor.shape)
-    for mesh_axis, placement in enumerate(tensor.placements):
-        if isinstance(placement, Shard):
-            axis = placement.dim
-            chunk = -((starts[axis] - stops[axis]) // mesh.size(mesh_axis))
-            starts[axis] = min(starts[axis] + chunk * coordinate[mesh_axis], stops[axis])
-            stops[axis] = min(starts[axis] + chunk, stops[axis])
+    for mesh_axis, axis in cuts:
+        chunk = -((starts[axis] - stops[axis]) // mesh.size(mesh_axis))
+        starts[axis] = min(starts[axis] + chunk * coordinate[mesh_axis], stops[axis])
+        stops[axis] = min(starts[axis] + chunk, stops[axis])
     sizes = tuple(stop - start for start, stop in zip(starts, stops, strict=True))
-    if sizes != tuple(tensor._local_tensor.shape):
+    if sizes != tuple(local_tensor(tensor).shape):
         raise Irreproducible(
-            f"its DTensor's local shape is {tuple(tensor._local_tensor.shape)}, where its "
+            f"its DTensor's local shape is {tuple(local_tensor(tensor).shape)}, where its "
             f"placements give {sizes}; shard it as torch.chunk does"
         )
     return starts, stops
@@ -61,8 +80,8 @@ def bounds(tensor: Any) -> tuple[list[int], list[int]] | None:
 
 def local(tensor: Any) -> torch.Tensor:
     """The share itself, outside autograd."""
-    share: torch.Tensor = tensor._local_tensor
-    return share.wait() if isinstance(share, AsyncCollectiveTensor) else share
+    share: torch.Tensor = local_tensor(tensor)
+    return share.wait() if isinstance(share, _AsyncTensor) else share
 
 
 def check_alike(tensor: Any, other: Any) -> None:
@@ -84,8 +103,7 @@ def check_alike(tensor: Any, other: Any) -> None:
 def empty_channels(x: Any, shape: Sequence[int]) -> torch.Tensor:
     """A DTensor with an element for each channel of x, on the ranks that hold that channel."""
     placements = [
-        Replicate() if isinstance(placement, Shard) and placement.dim >= 2 else placement
-        for placement in x.placements
+        placement if getattr(placement, "dim", 2) < 2 else Replicate() for placement in x.placements
     ]
     return empty(*shape, dtype=x.dtype, device_mesh=x.device_mesh, placements=placements)
 
@@ -101,7 +119,7 @@ def leading_region(tensor: Any, query: Any) -> tuple[slice, ...]:
             "its query, key and value differ in mesh or placements; distribute them alike"
         )
     held = bounds(tensor)
-    if held is None or any(p.is_shard() and p.dim >= tensor.dim() - 2 for p in tensor.placements):
+    if held is None or any(axis >= tensor.dim() - 2 for _, axis in _cuts(tensor)):
         raise Irreproducible(
             "its DTensors must be on this rank, and sharded only by batch or by head"
         )
@@ -119,6 +137,8 @@ def broadcast_share(mask: Any, query: Any, region: Sequence[slice]) -> torch.Ten
             raise Irreproducible("its mask needs a gradient and is no DTensor; distribute it")
         share: torch.Tensor = mask[tuple(wanted)]
         return share
+    if _StridedShard in map(type, query.placements):
+        raise Irreproducible("its mask is a DTensor beside a strided shard; pass a plain mask")
     placements, gradients = [], []
     for placement in query.placements:
         axis = placement.dim - missing if placement.is_shard() else -1

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 
 import torch
 
+from ._private import without_dispatch
+
 
 def own_generators() -> list[torch.Generator]:
     """The CPU's, then one for each card if CUDA has been started."""
@@ -17,7 +19,7 @@ def own_generators() -> list[torch.Generator]:
 
 
 def state_bytes(generator: torch.Generator) -> bytes:
-    with torch._C._DisableTorchDispatch():
+    with without_dispatch():
         return generator.get_state().numpy().tobytes()
 
 
@@ -25,11 +27,15 @@ class _Watch:
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._states: list[bytes] = []
-        self._announced = 0
+        self._announced: set[object] = set()
         self._surprises = 0
 
     def renew_lock(self) -> None:
         self._lock = threading.RLock()
+
+    def forget_announcements(self) -> None:
+        """Ctrl-C can leave one behind."""
+        self._announced.clear()
 
     def _compare(self) -> bool:
         before, self._states = self._states, [state_bytes(g) for g in own_generators()]
@@ -45,14 +51,15 @@ class _Watch:
     @contextlib.contextmanager
     def announced(self) -> Iterator[None]:
         """Surrounds code that is meant to move them."""
+        token = object()
         with self._lock:
             self.surprises()
-            self._announced += 1
+            self._announced.add(token)
         try:
             yield
         finally:
             with self._lock:
-                self._announced -= 1
+                self._announced.discard(token)
                 self._compare()
 
 

@@ -1,0 +1,161 @@
+"""Every name of PyTorch's that samebits uses and PyTorch does not promise to keep.
+
+A test resolves each, and finds none in any other module, so this is the list to check against a
+new release.
+"""
+
+import operator
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import torch
+
+from .._releases import numbers
+
+OLDEST = (2, 6)
+RELEASE = numbers(torch.__version__)
+if RELEASE < OLDEST:
+    raise ImportError(
+        f"samebits.torch and samebits.run need PyTorch 2.6 or later, got {torch.__version__}. "
+        "For an older release's numbers, install a newer one and name the older as torch_version"
+    )
+
+NAMES: list["Name"] = []
+ATTRIBUTES: list[str] = []
+
+
+@dataclass(frozen=True)
+class Name:
+    """A dotted path, in the releases from `since` on. It is looked up when it is used."""
+
+    path: str
+    since: tuple[int, int] = OLDEST
+
+    def __post_init__(self) -> None:
+        NAMES.append(self)
+
+    @property
+    def exists(self) -> bool:
+        return self.since <= RELEASE
+
+    @property
+    def slot(self) -> tuple[Any, str]:
+        """Its owner, and its name there."""
+        owner, _, name = self.path.rpartition(".")
+        return pkgutil.resolve_name(owner), name
+
+    def get(self) -> Any:
+        return getattr(*self.slot)
+
+
+def _value(path: str) -> Any:
+    return Name(path).get()
+
+
+def _attribute(path: str) -> Callable[[Any], Any]:
+    ATTRIBUTES.append(path)
+    return operator.attrgetter(path)
+
+
+def _module(path: str) -> str:
+    """For finding its frames on the stack."""
+    return Name(f"{path}.__name__").path.removesuffix(".__name__")
+
+
+if TYPE_CHECKING:
+    from torch._ops import OpOverload as OpOverload
+    from torch.utils._python_dispatch import TorchDispatchMode as TorchDispatchMode
+else:
+    OpOverload = _value("torch._ops.OpOverload")
+    TorchDispatchMode = _value("torch.utils._python_dispatch.TorchDispatchMode")
+
+# The dispatcher.
+Key = _value("torch._C.DispatchKey")
+KeySet = _value("torch._C.DispatchKeySet")
+excluding = _value("torch._C._ExcludeDispatchKeyGuard")
+include_key = _value("torch._C._dispatch_tls_set_dispatch_key_included")
+operators_with_key = _value("torch._C._dispatch_get_registrations_for_dispatch_key")
+has_kernel = _value("torch._C._dispatch_has_kernel_for_dispatch_key")
+open_library = _value("torch._C._dispatch_library")
+HOP_DISPATCH = Name("torch._ops.HigherOrderOperator.dispatch")
+schema = _attribute("_schema")
+boxed = _attribute("_op")
+boxed_for_key = _attribute("_op_dk")
+
+# Modes.
+push_mode = _value("torch._C._push_on_torch_dispatch_stack")
+pop_mode = _value("torch._C._pop_torch_dispatch_stack")
+dispatch_modes = _value("torch.utils._python_dispatch._get_current_dispatch_mode_stack")
+function_modes = _value("torch.overrides._get_current_function_mode_stack")
+without_dispatch = _value("torch._C._DisableTorchDispatch")
+without_subclasses = _value("torch._C.DisableTorchFunctionSubclass")
+as_at_the_call = _value("torch._C._RestorePythonTLSSnapshot")
+FakeTensor = _value("torch._subclasses.FakeTensor")
+_infra_mode = _value("torch._C._get_dispatch_mode")
+_FAKE = _value("torch._C._TorchDispatchModeKey.FAKE")
+MODE_FLAGS = (
+    Name("torch.utils._python_dispatch._is_in_torch_dispatch_mode"),
+    Name("torch.utils._python_dispatch._is_in_non_infra_torch_dispatch_mode"),
+    Name("torch.utils._python_dispatch._is_in_any_mode_without_ignore_compile_internals", (2, 10)),
+)
+
+
+def in_fake_mode() -> bool:
+    return _infra_mode(_FAKE) is not None
+
+
+class BareMode(TorchDispatchMode):
+    """A mode whose handler is not wrapped to hide it from the compiler, which takes time."""
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False
+
+
+# Autograd, torch.func and the compilers.
+graph_task_id = _value("torch._C._current_graph_task_id")
+forward_grad_enabled = _value("torch._C._is_fwd_grad_enabled")
+is_transformed = _value("torch._C._functorch.is_functorch_wrapped_tensor")
+untransformed = _value("torch._C._functorch.get_unwrapped")
+TRANSFORMS = _module("torch._functorch.vmap"), _module("torch._functorch.eager_transforms")
+STANCE = Name("torch._dynamo.eval_frame._stance")
+STANCE_TYPE = Name("torch._dynamo.eval_frame.DynamoStance")
+GENERIC_SCAN = Name("torch._higher_order_ops.scan.generic_scan")
+disable_script = _value("torch.jit._state.disable")
+
+# Operators.
+attention_order = _value("torch._C._get_sdp_priority_order")
+math_attention = _value("torch.ops.aten._scaled_dot_product_attention_math")
+safe_softmax = _value("torch.ops.aten._safe_softmax")
+standard_gamma = _value("torch.ops.aten._standard_gamma.default")
+sample_dirichlet = _value("torch.ops.aten._sample_dirichlet.default")
+to_copy = _value("torch.ops.aten._to_copy.default")
+pack_sequence = _value("torch.ops.aten._pack_padded_sequence.default")
+sparse_values = _value("torch._C.TensorBase._values")
+
+# Devices and generators.
+TensorBase = _value("torch._C.TensorBase")
+DeviceContext = Name("torch.utils._device.DeviceContext")
+DEVICE_CONSTRUCTORS = Name("torch.utils._device._device_constructors")
+PARSE_TO = Name("torch._C._nn._parse_to")
+MAKE_WRAPPER = Name("torch.Tensor._make_wrapper_subclass")
+GENERATOR = Name("torch._C.Generator")
+ACCELERATOR = Name("torch._C._get_accelerator")
+ACCELERATOR_GENERATOR = Name("torch._C._accelerator_getDefaultGenerator", (2, 16))
+CUDA_INIT = Name("torch.cuda._lazy_init")
+CUDA_CALL = Name("torch.cuda._lazy_call")
+CUDA_INITIALIZED = Name("torch.cuda._initialized")
+CUDA_EXCHANGES = Name("torch.cuda._exchange_device"), Name("torch.cuda._maybe_exchange_device")
+CUDA_RANDOM_HELPERS = Name("torch.cuda.random._lazy_call"), Name("torch.cuda.random._lazy_init")
+address = _attribute("_cdata")
+
+# Distributed tensors and process groups. A build may have none of these.
+DTENSOR_FACTORY = Name("torch.distributed.tensor._api._dtensor_init_helper")
+DTENSOR_DISPATCH = _module("torch.distributed.tensor._dispatch")
+ASYNC_TENSOR = Name("torch.distributed._functional_collectives.AsyncCollectiveTensor")
+STRIDED_SHARD = Name("torch.distributed.tensor.placement_types._StridedShard")
+NEW_GROUP = Name("torch.distributed.distributed_c10d._new_process_group_helper")
+local_tensor = _attribute("_local_tensor")
+dtensor_spec = _attribute("_spec")
