@@ -273,6 +273,7 @@ def is_refused(call, outcome):
         any(launch[0] in REFUSED_KERNELS for launch in outcome["launches"])
         or (call["op"] in NO_FLOAT64 and call["dtype"] == "float64")
         or call["op"] in ("_sample_dirichlet", "binomial")
+        or (call["op"] == "lstm" and call["args"][0])
     )
 
 
@@ -332,8 +333,6 @@ def checker(call, outcome):
 
 
 def check(gpu, call, outcome, versions):
-    if call["op"] == "lstm":
-        pytest.skip("samebits has no dropout inside a recurrent layer")
     if call["op"] == "attention" and outcome.get("error", "in cuDNN") != "in cuDNN":
         return  # That release picks a kernel that it lacks, so no program gets numbers from it.
     chosen = checker(call, outcome)

@@ -1,5 +1,6 @@
 """The signs that a draw in `replay` is not what the original program drew on its GPU."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from . import _layouts
 from ._callers import callers, calls_from
 from ._engine import name_of, tensors_of
 from ._kernels import Arguments
+from ._parts import memory_order
 from ._private import OpOverload
 
 REWOUND = (
@@ -29,20 +31,41 @@ def _in_sampler() -> bool:
     )
 
 
+def _order(tensor: torch.Tensor) -> tuple[int, ...]:
+    return tuple(memory_order(tensor.stride()))
+
+
 class Doubts:
     def __init__(self, torch_version: str) -> None:
         self._torch_version = torch_version
-        #: Set when the CPU's state is restored, and cleared if the GPU's follows.
-        self.state: str | None = None
-        self._laid_out_otherwise: str | None = None
+        self._saved: deque[bytes] = deque(maxlen=64)
+        # A program may restore the two generators in either order, so the next draw decides.
+        self._cpu_restored: str | None = None
+        self._gpu_restored = False
+        self._laid_out_otherwise: dict[tuple[int, ...], str] = {}
+
+    def see_save(self, position: bytes) -> None:
+        self._saved.append(position)
+
+    def see_cpu_restore(self, saved: bytes | None, present: bytes) -> None:
+        """Both are positions of the stream. One from another block is a run that resumes."""
+        if saved is None:
+            self._cpu_restored = NOT_RESTORED
+        elif saved != present and saved in self._saved:
+            self._cpu_restored = REWOUND
+
+    def see_gpu_restart(self, restored: bool) -> None:
+        self._cpu_restored, self._gpu_restored = None, restored
 
     def see_result(self, op: OpOverload, args: Sequence[Any], result: Any) -> None:
         if op in _layouts.RULES and _layouts.differs(op, args, result, self._torch_version):
-            self._laid_out_otherwise = name_of(op)
+            first = result if isinstance(result, torch.Tensor) else result[0]
+            self._laid_out_otherwise[_order(first)] = name_of(op)
 
     def about(self, op: OpOverload, named: Arguments) -> Iterator[str]:
-        if self.state:
-            yield self.state
+        if self._cpu_restored and not self._gpu_restored:
+            yield self._cpu_restored
+        self._cpu_restored, self._gpu_restored = None, False
         is_coin = op is torch.ops.aten.rand.default and not named["size"]
         if is_coin and calls_from("torch.nn.modules.module"):
             yield (
@@ -54,9 +77,10 @@ class Doubts:
                 "a sampler usually draws on the CPU, and outside a DataLoader it moves the stream; "
                 "iterate it in samebits.torch.host()"
             )
-        if self._laid_out_otherwise and not all(t.is_contiguous() for t in tensors_of(named)):
-            yield (
-                f"CUDA lays out the result of {self._laid_out_otherwise} in another way than the "
-                "CPU did here, and this draw follows its tensor's strides; make that result "
-                "contiguous"
-            )
+        for tensor in tensors_of(named) if self._laid_out_otherwise else ():
+            is_plain = tensor.layout is torch.strided and not tensor.is_nested
+            if is_plain and (culprit := self._laid_out_otherwise.get(_order(tensor))):
+                yield (
+                    f"CUDA lays out the result of {culprit} in another way than the CPU did here, "
+                    "and this draw follows its tensor's strides; give that result CUDA's layout"
+                )

@@ -8,7 +8,9 @@ class Irreproducible(Exception):
     whether it does so only once. Users get a NotImplementedError, which names the operation.
     """
 
-    def __init__(self, reason: str, increment: int | None = None, seeds_cudnn: bool = False) -> None:
+    def __init__(
+        self, reason: str, increment: int | None = None, seeds_cudnn: bool = False
+    ) -> None:
         super().__init__(reason)
         self.increment = increment
         self.seeds_cudnn = seeds_cudnn

@@ -12,14 +12,13 @@ from typing import Any
 import torch
 
 from .._generator import Generator
-from . import _doubts, _private
+from . import _private
 from ._block import Block
 from ._callers import callers, calls_from, in_backward
 from ._generator import replace_generator
 from ._saved_state import SavedState
 from ._state import as_tensor
 from ._watch import own_generators, state_bytes, watch
-
 
 
 def _digest(stream: Generator) -> int:
@@ -35,21 +34,18 @@ def _is_for_a_checkpoint() -> bool:
 def _restore(block: Block, state: bytes) -> None:
     cpu, *cards = own_generators()
     saved = SavedState.read(state, len(state_bytes(cpu)))
-    by_pytorch = in_backward() or any(frame.f_code.co_name == "fork_rng" for frame in callers())
+    if not (in_backward() or any(frame.f_code.co_name == "fork_rng" for frame in callers())):
+        block.doubts.see_cpu_restore(saved.position if saved else None, block.stream.get_state())
     if saved is None:
         cpu.set_state(as_tensor(state))
         if in_backward():
             block.on_host = True  # A checkpoint whose forward pass ran before the block.
-        if not by_pytorch:
-            block.doubts.state = _doubts.NOT_RESTORED
         return
     if in_backward() and saved.digest != _digest(block.stream):
         raise RuntimeError(
             "samebits.torch cannot recompute a checkpoint that was made under another gpu or "
             "torch_version; call backward() in the block that ran the forward pass"
         )
-    if not by_pytorch and saved.position != block.stream.get_state():
-        block.doubts.state = _doubts.REWOUND
     block.stream.set_state(saved.position)
     block.source.note_restart()
     cpu.set_state(as_tensor(saved.cpu))
@@ -82,8 +78,11 @@ class DefaultGenerator:
         cpu, *cards = map(state_bytes, own_generators())
         stream = block.stream
         saved = SavedState(cpu, stream.get_state(), _digest(stream), block.on_host, cards)
-        # Outside a block a checkpoint would be recomputed with other masks, so it must not load.
-        return as_tensor(saved.appended() if _is_for_a_checkpoint() else saved.hidden())
+        if _is_for_a_checkpoint():
+            # Outside a block it would be recomputed with other masks, so it must not load there.
+            return as_tensor(saved.appended())
+        block.doubts.see_save(saved.position)
+        return as_tensor(saved.hidden())
 
     def set_state(self, state: torch.Tensor) -> torch.Generator:
         block = Block.current()
@@ -156,7 +155,7 @@ def cuda_function(name: str, own: Callable[..., object]) -> Callable[..., object
         result = CUDA_FUNCTIONS[name](block.stream, *args, **kwargs)
         if not name.startswith(("get_", "initial_")):
             block.source.note_restart()
-            block.doubts.state = None
+            block.doubts.see_gpu_restart(restored=name.startswith("set_"))
         if name.startswith("manual_seed"):
             # What is left to PyTorch on a card is seeded too.
             with block.suspended(), watch.announced():

@@ -230,11 +230,10 @@ def test_left_to_torch_after_one_warning(name):
     torch.manual_seed(3)
     with pytest.warns(UserWarning) as caught, replay(unsupported="torch") as stream:
         actual = [REFUSED[name](x), REFUSED[name](x)]
-    lost = "cuDNN" in name
-    assert ["later offsets no longer match" in str(w.message) for w in caught] == [lost]
+    assert ["later draws are still the GPU's" in str(w.message) for w in caught] == [True]
     assert caught[0].filename == __file__
     assert_same_bits(torch.stack(actual), torch.stack(expected))
-    assert (stream.offset == 0) == lost
+    assert stream.offset == 4 if "cuDNN" in name else stream.offset > 4
 
 
 def test_dropout_under_function_transforms_is_refused():

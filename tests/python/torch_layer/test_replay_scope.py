@@ -149,7 +149,7 @@ def test_saved_state_holds_the_stream_and_the_cpu_generator():
             own = torch.randn(9)
         return torch.cat([own, torch.randn(9)])
 
-    with replay():
+    with pytest.warns(UserWarning, match="moved the stream too"), replay():
         torch.rand(3)
         state = torch.get_rng_state()
         first = draw()
@@ -166,7 +166,7 @@ def test_saved_state_holds_the_stream_and_the_cpu_generator():
 def test_a_state_from_outside_sets_only_the_cpu_generator():
     state = torch.get_rng_state()
     expected = torch.randn(9)
-    with replay(offset=8) as stream:
+    with pytest.warns(UserWarning, match="CPU's alone"), replay(offset=8) as stream:
         torch.set_rng_state(state)
         with sb.torch.host():
             assert_same_bits(torch.randn(9), expected)
