@@ -163,7 +163,8 @@ class _Conditions:
         )
 
     def order(self) -> list[str]:
-        given = [_NAMES[i] for i in attention_order() if i in _NAMES]
+        # Older releases pad the list with the math back end.
+        given = list(dict.fromkeys(_NAMES[i] for i in attention_order() if i in _NAMES))
         if given != _USUAL_ORDER:
             return given
         q = self.call.query

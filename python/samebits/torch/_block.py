@@ -1,6 +1,7 @@
 """The policy of `replay`: every draw is the GPU's, unless it is known to be the host's."""
 
 import contextlib
+from collections import abc
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -65,7 +66,10 @@ class Block(Engine):
         self.source = Source(stream, release)
         self.owner = Owner()
         self.doubts = Doubts(stream.torch_version)
-        self.on_host = False
+        self._hosts: list[Owner] = []
+        # It overrules them, for as long as no other task can run.
+        self._on_host: bool | None = None
+        self._other_modes: list[Any] | None = None
         self._explicit = explicit
         # A block may itself be opened by a data set.
         self._data_loading_calls = _data_loading_calls()
@@ -79,21 +83,43 @@ class Block(Engine):
         self.owner.close()
         # The list also keeps each mode alive, without which popping one crashes.
         modes = _private.dispatch_modes()
-        above = modes[modes.index(self) :] if self in modes else []
-        for _ in above:
+        if self._other_modes is None:
+            self._other_modes = [mode for mode in modes if mode is not self]
+        while self in _private.dispatch_modes():
             _private.pop_mode(None)
-        for mode in above:
-            if mode is not self:
-                _private.push_mode(mode)
+        for mode in self._other_modes[len(_private.dispatch_modes()) :]:
+            _private.push_mode(mode)
+
+    def _in_host(self) -> bool:
+        return any(host.covers_this_task() for host in self._hosts)
+
+    @property
+    def on_host(self) -> bool:
+        return self._in_host() if self._on_host is None else self._on_host
+
+    @on_host.setter
+    def on_host(self, value: bool) -> None:
+        self._on_host = None if value == self._in_host() else value
+
+    def hosting(self) -> abc.Generator[None, None, None]:
+        """The steps of `host()`, which leaves the block's other tasks as they are."""
+        host, before = Owner(), self._on_host
+        try:
+            self._hosts.append(host)
+            self._on_host = None
+            yield
+        finally:
+            host.close()
+            self._hosts, self._on_host = [other for other in self._hosts if other.is_open], before
 
     @contextlib.contextmanager
     def suspended(self) -> Iterator[None]:
-        before = self.on_host
+        before = self._on_host
         try:
-            self.on_host = True
+            self._on_host = True
             yield
         finally:
-            self.on_host = before
+            self._on_host = before
 
     def in_charge(self) -> "Block | None":
         return Block.current()

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import torch
 
 from .. import _core, _releases
+from .._runtime import find_gpu
 from . import _attention, _shards
 from ._attention_choice import Attention
 from ._errors import Irreproducible
@@ -81,15 +82,19 @@ def _unfused(x: torch.Tensor, p: float, kind: _Kind, torch_version: str) -> torc
     return multiply(kept.mul_(factor)).add_(shift)
 
 
-def uses_cudnn(x: torch.Tensor, torch_version: str) -> bool:
-    """Whether the GPU gives an RNN on x to cuDNN."""
-    takes = x.dtype != torch.bfloat16 or _releases.rules(torch_version)["cudnn_rnn_takes_bfloat16"]
+def uses_cudnn(x: torch.Tensor, torch_version: str, gpu: str | None = None) -> bool:
+    """Whether the GPU gives an RNN on x to cuDNN. An unknown card is taken for a recent one."""
+    capability = find_gpu(gpu).capability if gpu else None
+    takes = x.dtype != torch.bfloat16 or (
+        _releases.rules(torch_version)["cudnn_rnn_takes_bfloat16"]
+        and (capability is None or capability >= (8, 0))
+    )
     return bool(takes and x.numel() and torch.backends.cudnn.enabled)
 
 
 def _recurrent(op: OpOverload, named: Arguments, source: Source, own: Callable[[], Any]) -> Any:
     x, version = next(iter(named.values())), source.stream.torch_version
-    if not uses_cudnn(x, version):
+    if not uses_cudnn(x, version, source.stream.gpu):
         return own()  # PyTorch's own layers, with ordinary dropout between them.
     if named["num_layers"] > 1:
         raise Irreproducible(why_not(op), source.cudnn_increment, seeds_cudnn=True)

@@ -59,8 +59,8 @@ class Doubts:
 
     def see_result(self, op: OpOverload, args: Sequence[Any], result: Any) -> None:
         if op in _layouts.RULES and _layouts.differs(op, args, result, self._torch_version):
-            first = result if isinstance(result, torch.Tensor) else result[0]
-            self._laid_out_otherwise[_order(first)] = name_of(op)
+            y = result if isinstance(result, torch.Tensor) else result[_layouts.RULES[op].place]
+            self._laid_out_otherwise[_order(y)] = name_of(op)
 
     def about(self, op: OpOverload, named: Arguments) -> Iterator[str]:
         if self._cpu_restored and not self._gpu_restored:

@@ -18,11 +18,11 @@ from ._state import state_of
 
 
 def _check(name: str, p: float, generator: object) -> None:
-    if not isinstance(p, int | float):
+    if not isinstance(p, (int, float)):  # Older compilers cannot trace a union.
         raise TypeError(f"{name}: p must be a number, got {type(p).__name__}")
     if not 0 <= p <= 1:
         raise ValueError(f"{name}: p must be in [0, 1], got {p}")
-    if not isinstance(generator, Generator | Stream):
+    if not isinstance(generator, (Generator, Stream)):
         kind = type(generator)
         raise TypeError(
             f"{name}: generator must be a samebits.torch.generator() or a samebits.Generator, "

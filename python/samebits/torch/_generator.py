@@ -104,10 +104,13 @@ class Generator:
         with self._advancing() as stream:
             block = Block(stream, self._release, explicit=True)
             try:
-                block.__enter__()
-                return function(*args, **kwargs)
+                try:
+                    block.__enter__()
+                    return function(*args, **kwargs)
+                finally:
+                    block.close()
             finally:
-                block.close()
+                block.close()  # Again, in case Ctrl-C came during the first.
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (0,), (self.gpu, self.torch_version, self._stream().get_state())

@@ -4,8 +4,7 @@ Drawing is pure, and a separate operator advances the generator. With hidden sta
 would merge two equal calls into one.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, Optional, Sequence  # noqa: UP035
 
 import torch
 
@@ -17,7 +16,8 @@ from ._parts import Part
 from ._private import RELEASE
 from ._state import read_state, state_of
 
-Sizes = Sequence[int] | None
+# 2.6 infers an operator's schema only from this spelling.
+Sizes = Optional[Sequence[int]]  # noqa: UP045
 
 
 def _place(x: torch.Tensor, shape: Sizes, strides: Sizes, starts: Sizes) -> tuple[Part, int]:
@@ -58,8 +58,8 @@ def reserve(
     gpu: str | None,
     torch_version: str,
     x: torch.Tensor | None = None,
-    shape: Sequence[int] | None = None,
-    strides: Sequence[int] | None = None,
+    shape: Sizes = None,
+    strides: Sizes = None,
 ) -> torch.Tensor:
     """Advances the int64 [seed, offset] past a dropout, and returns what it was.
 
@@ -87,9 +87,9 @@ def dropout(
     state: torch.Tensor,
     gpu: str | None,
     torch_version: str,
-    shape: Sequence[int] | None = None,
-    strides: Sequence[int] | None = None,
-    starts: Sequence[int] | None = None,
+    shape: Sizes = None,
+    strides: Sizes = None,
+    starts: Sizes = None,
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """Returns y and the packed mask. The last three arguments place x in a larger tensor."""
     if x.is_cuda and torch.cuda.is_current_stream_capturing():

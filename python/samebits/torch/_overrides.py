@@ -24,7 +24,11 @@ class Changes:
         # torch.library.Library keeps books that an interrupt would leave half written.
         library = _private.open_library("IMPL", "aten", "")
         self._undo.append(library.reset)
-        return lambda op, key, kernel: library.impl(op.name(), key, kernel, False)
+
+        def override(op: Any, key: str, kernel: Callable[..., Any]) -> None:
+            library.impl(op.name(), key, kernel, False)
+
+        return override
 
     def undo(self) -> None:
         """It may be repeated."""
@@ -49,6 +53,10 @@ def _cond(op: Any, holds: Any, if_true: Any, if_false: Any, operands: Sequence[A
     return (if_true if holds else if_false)(*operands)
 
 
+def _switch(op: Any, index: Any, branches: Sequence[Any], operands: Sequence[Any]) -> Any:
+    return branches[int(index)](*operands)
+
+
 def _while_loop(op: Any, holds: Any, body: Any, carried: Any, others: Any, **hints: Any) -> Any:
     while holds(*carried, *others):
         carried = body(*carried, *others)
@@ -66,6 +74,7 @@ def _kernel(key: Any, op: Any, /, *args: Any, **kwargs: Any) -> Any:
 # Their own rules for autograd need the compiler, which is off, and their own loops refuse modes.
 _HIGHER_ORDER: dict[str, Callable[..., Any]] = {
     "cond": _cond,
+    "switch": _switch,
     "while_loop": _while_loop,
     "scan": _scan,
     **dict.fromkeys(
@@ -78,9 +87,11 @@ _HIGHER_ORDER: dict[str, Callable[..., Any]] = {
 
 def _eagerly(own: Callable[..., Any]) -> Callable[..., Any]:
     def dispatch(op: Any, key: Any, /, *args: Any, **kwargs: Any) -> Any:
-        modes = _private.dispatch_modes()
-        if op.name() in _HIGHER_ORDER and modes and isinstance(modes[-1], Engine):
-            return _HIGHER_ORDER[op.name()](op, *args, **kwargs)
+        name, modes = op.name(), _private.dispatch_modes()
+        # The compiler is off for the threads that have no engine too.
+        is_ours = isinstance(modes[-1], Engine) if modes else name != "run_dtensor_rng_op"
+        if is_ours and name in _HIGHER_ORDER:
+            return _HIGHER_ORDER[name](op, *args, **kwargs)
         return own(op, key, *args, **kwargs)
 
     return dispatch

@@ -39,7 +39,7 @@ class Owner:
     def close(self) -> None:
         self.is_open, self._frames, self._task = False, set(), None
 
-    def _covers_this_task(self) -> bool:
+    def covers_this_task(self) -> bool:
         """A task's block covers the tasks that it starts, and not those beside it."""
         return self.is_open and (
             self._task is None
@@ -51,7 +51,7 @@ class Owner:
     @staticmethod
     def choose(owners: Sequence["Owner"]) -> int | None:
         """The index of the one in charge. They are in the order of their opening."""
-        awake = [i for i, owner in enumerate(owners) if owner._covers_this_task()]
+        awake = [i for i, owner in enumerate(owners) if owner.covers_this_task()]
         if not awake:
             return None
         chosen = awake.pop()

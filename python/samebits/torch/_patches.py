@@ -42,9 +42,10 @@ def _install() -> None:
 
 def acquire(block: Block) -> None:
     with _lock:
-        _open_blocks.add(block)
-        if len(_open_blocks) == 1:
+        if not _open_blocks:
+            _changes.undo()  # Another thread may have been interrupted.
             _install()
+        _open_blocks.add(block)
 
 
 def release(block: Block) -> None:

@@ -123,6 +123,9 @@ TRANSFORMS = _module("torch._functorch.vmap"), _module("torch._functorch.eager_t
 STANCE = Name("torch._dynamo.eval_frame._stance")
 STANCE_TYPE = Name("torch._dynamo.eval_frame.DynamoStance")
 GENERIC_SCAN = Name("torch._higher_order_ops.scan.generic_scan")
+HIGHER_ORDER = _module("torch._higher_order_ops")
+COMPILER_RULES = Name("torch._dynamo.trace_rules.get_torch_obj_rule_map")
+SCRIPT_BUILTINS = Name("torch.jit._builtins._get_builtin_table")
 disable_script = _value("torch.jit._state.disable")
 
 # Operators.

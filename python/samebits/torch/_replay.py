@@ -1,7 +1,6 @@
 """`replay` and `host`."""
 
-import contextlib
-from collections.abc import Iterator
+from collections import abc
 from typing import Literal
 
 from .._generator import Generator
@@ -10,6 +9,7 @@ from . import _patches
 from ._block import Block
 from ._engine import Engine
 from ._release import ReleaseCheck
+from ._scope import scope
 from ._watch import watch
 
 
@@ -18,7 +18,7 @@ def _close(block: Block) -> None:
     _patches.release(block)
 
 
-@contextlib.contextmanager
+@scope
 def replay(
     gpu: str | None,
     seed: int,
@@ -26,7 +26,7 @@ def replay(
     offset: int = 0,
     torch_version: str | None = None,
     unsupported: Literal["raise", "torch"] = "raise",
-) -> Iterator[Generator]:
+) -> abc.Generator[Generator, None, None]:
     """Draws what the same code would under `torch.device("cuda")` on `gpu`, in eager mode.
 
     It covers this thread's use of the default generator, for tensors on the CPU or on any CUDA
@@ -70,13 +70,15 @@ def replay(
         )
 
 
-@contextlib.contextmanager
-def host() -> Iterator[None]:
+@scope
+def host() -> abc.Generator[None, None, None]:
     """Marks what the original program drew on its CPU, such as the `Model()` of `Model().cuda()`.
 
     PyTorch's own generator draws it, and the stream does not move. Outside `replay` it does
     nothing.
     """
     block = Block.current()
-    with block.suspended() if block else contextlib.nullcontext():
+    if block is None:
         yield
+    else:
+        yield from block.hosting()

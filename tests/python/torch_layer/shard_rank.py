@@ -16,10 +16,12 @@ from torch.distributed.device_mesh import DeviceMesh, init_device_mesh
 from torch.distributed.fsdp import fully_shard
 from torch.distributed.tensor import DTensor, Partial, Replicate, Shard
 from torch.distributed.tensor.debug import CommDebugMode
+from torch.distributed.tensor.parallel import ColwiseParallel, parallelize_module
 from torch.distributed.tensor.placement_types import _StridedShard
 from torch_layer_helpers import GPU, SEED, assert_same_bits, direct, replay, sample
 
 import samebits as sb
+from samebits._releases import numbers
 
 F32, F16 = torch.float32, torch.float16
 
@@ -167,6 +169,51 @@ def check_fully_shard(mesh):
     assert_same_bits(model.bias.full_tensor(), g.uniform(51, -1 / 8, 1 / 8, dtype=F32))
 
 
+def check_fully_shard_over_tensor_parallelism(world):
+    shape = (2, 2) if world == 4 else (1, world)
+    mesh = init_device_mesh("cpu", shape, mesh_dim_names=("dp", "tp"))
+    # Before 2.8, FSDP2 takes only even shards here.
+    rows = 51 if numbers(torch.__version__) >= (2, 8) else 48
+    with replay() as stream:
+        with torch.device("meta"):
+            model = parallelize_module(nn.Linear(64, rows), mesh["tp"], ColwiseParallel())
+            fully_shard(model, mesh=mesh["dp"])
+        model.to_empty(device="cpu").reset_parameters()
+        noise = torch.empty_like(model.weight).normal_()
+    assert world == 1 or isinstance(model.weight.placements[0], _StridedShard)
+    g = direct()
+    expected = [
+        g.uniform((rows, 64), -1 / 8, 1 / 8, dtype=F32),
+        g.uniform(rows, -1 / 8, 1 / 8, dtype=F32),
+        g.normal((rows, 64), dtype=F32),
+    ]
+    dp, tp = mesh.get_coordinate()
+    for actual, whole in zip((model.weight, model.bias, noise), expected, strict=True):
+        assert_same_bits(actual.to_local(), whole.chunk(shape[1])[tp].chunk(shape[0])[dp])
+        assert_same_bits(actual.full_tensor(), whole)
+    assert stream.offset == g.offset
+
+
+def check_partial_on_one_rank(world):
+    """The first axis of the mesh has one rank, whose term is the whole sum."""
+    mesh = init_device_mesh("cpu", (1, world))
+    whole, g = sample(12, 5, 7), direct()
+    x = DTensor.from_local(whole.chunk(world)[dist.get_rank()], mesh, [Partial(), Shard(0)])
+    with replay() as stream:
+        actual = [F.dropout(x, 0.3), F.dropout1d(x), torch.randn_like(x)]
+        actual += [sb.torch.dropout(x, 0.3, generator=stream), x.detach().uniform_()]
+    whole = sample(12, 5, 7)
+    expected = [
+        g.dropout(whole, 0.3)[0],
+        whole * g.bernoulli((12, 5, 1), 0.5, dtype=F32) * 2,
+        g.normal(whole.shape, dtype=F32),
+        g.dropout(whole, 0.3)[0],
+        g.uniform(whole.shape, dtype=F32),
+    ]
+    for ours, theirs in zip(actual, expected, strict=True):
+        assert torch.equal(ours.full_tensor(), theirs)
+
+
 def check_generator(mesh):
     x = dt.empty(51, 64, device_mesh=mesh, placements=[Shard(1)])
     x.normal_(generator=sb.torch.generator(SEED, GPU))
@@ -184,7 +231,7 @@ def check_ranks_outside_the_mesh():
 
 def check_refusals(mesh):
     explicit = sb.torch.Dropout(generator=sb.torch.generator(0))
-    for placement in (Partial(), _StridedShard(0, split_factor=2)):
+    for placement in (Partial(), _StridedShard(0, split_factor=2)) if mesh.size() > 1 else ():
         x = DTensor.from_local(torch.ones(4, 4, 4), mesh, [placement])
         for call in (F.dropout, F.dropout1d, torch.randn_like, torch.Tensor.normal_, explicit):
             with replay(), pytest.raises(NotImplementedError, match=type(placement).__name__):
@@ -234,6 +281,8 @@ def main(store, rank, world):
         check_attention(mesh, placements, *kind)
     check_sampling(line, world)
     check_fully_shard(line)
+    check_fully_shard_over_tensor_parallelism(world)
+    check_partial_on_one_rank(world)
     check_generator(line)
     check_ranks_outside_the_mesh()
     check_refusals(line)

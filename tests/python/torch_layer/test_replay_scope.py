@@ -1,7 +1,9 @@
 """What a block covers, how it is seeded and saved, and what it leaves behind."""
 
 import contextlib
+import struct
 import threading
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -12,7 +14,7 @@ from torch.cuda import get_rng_state as imported_get_rng_state
 from torch.cuda import manual_seed_all as imported_manual_seed_all
 from torch.utils import data
 from torch.utils.checkpoint import checkpoint
-from torch_layer_helpers import GPU, SEED, assert_same_bits, direct, replay, sample
+from torch_layer_helpers import GPU, SEED, assert_same_bits, direct, patched_things, replay, sample
 
 import samebits as sb
 
@@ -176,6 +178,33 @@ def test_a_state_from_outside_sets_only_the_cpu_generator():
     assert stream.seed == SEED
 
 
+def test_a_state_from_a_block_loads_outside_it():
+    expected = on_own_generator(lambda: torch.randn(700))
+    with replay():
+        torch.rand(3)
+        state = torch.get_rng_state()
+    assert_same_bits(torch.randn(700, generator=torch.Generator().set_state(state)), expected)
+    torch.manual_seed(4)
+    torch.set_rng_state(state)
+    assert_same_bits(torch.randn(700), expected)
+    # The generator keeps nothing of the stream's, which a later block would take for its own.
+    assert b"same" not in torch.get_rng_state().numpy().tobytes()
+
+
+def test_a_state_of_5077_bytes_still_loads_in_a_block():
+    """The first release appended the seed, the offset, a digest and a flag to the CPU's state."""
+    expected = on_own_generator(lambda: torch.randn(9))
+    trailer = struct.pack("<QQI?", 5, 400, zlib.crc32(b"2x256 2.10"), False)
+    state = torch.cat([torch.get_rng_state(), torch.tensor(list(trailer), dtype=torch.uint8)])
+    assert len(state) == 5077
+    torch.manual_seed(4)
+    with replay():
+        torch.set_rng_state(state)
+        assert_same_bits(torch.randn(9), sb.normal(9, seed=5, offset=400, dtype=F32))
+        with sb.torch.host():
+            assert_same_bits(torch.randn(9), expected)
+
+
 def test_cuda_state_is_the_stream():
     with replay(offset=8) as stream:
         state, states = torch.cuda.get_rng_state(), torch.cuda.get_rng_state_all()
@@ -229,13 +258,6 @@ def test_a_checkpoint_cannot_be_recomputed_after_its_block(reentrant):
     with sb.torch.replay("T4", 0), pytest.raises(RuntimeError, match="another gpu"):
         second.backward()
     assert x.grad is None
-
-
-def patched_things():
-    dumps = [torch._C._dispatch_dump(f"aten::{name}") for name in ("dropout", "lstm.input")]
-    modules = torch.random, torch.cuda.random, torch.distributed.tensor._api
-    names = [{name: id(value) for name, value in vars(module).items()} for module in modules]
-    return dumps, names, torch.cuda.manual_seed, torch._C._len_torch_dispatch_stack()
 
 
 def test_an_exception_restores_everything():

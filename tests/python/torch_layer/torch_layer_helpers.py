@@ -1,5 +1,6 @@
 """What the tests of samebits.torch share."""
 
+import pytest
 import torch
 
 import samebits as sb
@@ -8,6 +9,10 @@ import samebits as sb
 GPU = "2x256"
 SEED = 7
 FLOATS = [torch.float32, torch.float16, torch.bfloat16, torch.float64]
+
+
+def since(release, reason):
+    return pytest.mark.skipif(torch.__version__ < release, reason=f"before {release}, {reason}")
 
 
 def replay(**options):
@@ -34,3 +39,18 @@ def sample(*shape, dtype=torch.float32, seed=99):
 def in_memory(tensor):
     """The elements of a dense tensor, as they lie."""
     return tensor.as_strided((tensor.numel(),), (1,))
+
+
+def patched_things():
+    """Whatever a block changes in PyTorch."""
+    dumps = [torch._C._dispatch_dump(f"aten::{name}") for name in ("dropout", "lstm.input")]
+    owners = (
+        torch.random,
+        torch.cuda,
+        torch.cuda.random,
+        torch.distributed.tensor._api,
+        torch.utils._python_dispatch,
+        torch._ops.HigherOrderOperator,
+    )
+    names = [{name: id(value) for name, value in vars(owner).items()} for owner in owners]
+    return dumps, names, torch._dynamo.eval_frame._stance, torch._C._len_torch_dispatch_stack()
