@@ -4,6 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet
 NEWEST := .venv/newest
+CPU_BUILD := .venv/cpu-build
 APT := scripts/install-packages
 
 BUILD_PACKAGES := g++ cmake ninja-build ccache python3-dev python3-venv libhwy-dev libcli11-dev nlohmann-json3-dev
@@ -13,7 +14,7 @@ TEST_PACKAGES := libgtest-dev librandom123-dev
 export CMAKE_CXX_COMPILER_LAUNCHER ?= ccache
 export CMAKE_CUDA_COMPILER_LAUNCHER ?= ccache
 
-.PHONY: demo package cpp-tests test test-newest test-slow lint generate format bench portability packaging clean
+.PHONY: demo package wheel cpp-tests test test-newest test-cpu-build test-slow lint generate format bench portability packaging clean
 .NOTPARALLEL:
 
 demo: package
@@ -42,15 +43,25 @@ test: package cpp-tests
 	ctest --test-dir build/dev --output-on-failure --parallel 2
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
+wheel: package
+	rm -rf build/wheels
+	$(BIN)/pip wheel --quiet --no-build-isolation --no-deps --wheel-dir build/wheels .
+
 # The tests that involve PyTorch, on its newest release. That is not pinned, so that a release which
 # changes something fails here.
-test-newest: package
+test-newest: wheel
 	[ -d $(NEWEST) ] || $(PYTHON) -m venv $(NEWEST)
 	$(NEWEST)/bin/pip install --quiet --upgrade -r requirements-test.txt ml_dtypes
-	rm -rf build/newest
-	$(BIN)/pip wheel --quiet --no-build-isolation --no-deps --wheel-dir build/newest .
-	$(NEWEST)/bin/pip install --quiet --force-reinstall --no-deps build/newest/*.whl
+	$(NEWEST)/bin/pip install --quiet --force-reinstall --no-deps build/wheels/*.whl
 	$(NEWEST)/bin/pytest -q -n 2 --dist loadfile $$(grep -rlw torch --include='test_*.py' tests/python | sort)
+
+# samebits.run on conda-forge's PyTorch, which is built without CUDA as a Mac's is. It needs micromamba.
+test-cpu-build: wheel
+	[ -d $(CPU_BUILD) ] || micromamba create -q -y -p "$$PWD/$(CPU_BUILD)" -c conda-forge \
+	  python=$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_python_version())') \
+	  pytorch-cpu=2.10 hypothesis ml_dtypes pip pytest pytest-xdist
+	$(CPU_BUILD)/bin/python -m pip install --quiet --force-reinstall --no-deps build/wheels/*.whl
+	$(CPU_BUILD)/bin/python -m pytest -q -n 2 --dist loadfile tests/python/runner
 
 # Every input of the sine unit and the log, and tensors above 2^31 elements. It needs 10 GiB.
 test-slow: package cpp-tests

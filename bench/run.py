@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import runner
 import shards
 import torch
 from cases import Case, Side, cases
@@ -157,7 +158,7 @@ def main() -> None:
             print(lines[-1], flush=True)
     tables = [kernel_table(options.kernels)] if options.kernels else []
     if not options.only:
-        tables += [shards.rank_table(), shards.saved_bytes_table()]
+        tables += [shards.rank_table(), shards.saved_bytes_table(), runner.table()]
     for table in tables:
         lines += ["", table]
         print(f"\n{table}")

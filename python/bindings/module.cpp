@@ -7,6 +7,7 @@
 #include "call/call.hpp"
 #include "calls.hpp"
 #include "registry.hpp"
+#include "streams/torch_cuda/gpu_table.hpp"
 #include "streams/torch_cuda/unfused_dropout.hpp"
 
 namespace samebits::python {
@@ -174,6 +175,13 @@ void bind_runtime(nb::module_& module) {
       "find_gpu",
       [=](handle name) { return as_tuple(find_gpu(Argument("find_gpu", "name", name).text())); },
       nb::arg().none());
+  module.def("gpu_names", [](std::string_view name) {
+    const std::string_view own = find_gpu(name).name;
+    for (const detail::GpuRow& row : detail::kGpuRows) {
+      if (row.gpu.name == own) return row.other_names;
+    }
+    return std::string_view("");
+  });
   module.def("gpus", [=] {
     nb::list all;
     for (const Gpu& gpu : gpus()) all.append(as_tuple(gpu));

@@ -75,7 +75,7 @@ def _import_torch(
         if writable:
             raise ValueError(f"{label} must not be a lazily negated view")
         tensor = tensor.resolve_neg()
-    if tensor.is_cpu:
+    if super(torch.Tensor, tensor).is_cpu:  # The real device, which samebits.run hides.
         return torch.utils.dlpack.to_dlpack(tensor), "torch", 0
     if not tensor.is_cuda or torch.version.hip:
         raise ValueError(f"{label} must be on the CPU or a CUDA device, got {tensor.device}")

@@ -1,0 +1,77 @@
+"""What samebits.run costs. One process has plain CPU tensors, one is under it, and they alternate.
+
+`python bench/runner.py` prints this table alone.
+"""
+
+import statistics
+import subprocess
+import sys
+import timeit
+from collections.abc import Callable
+
+import torch
+
+ROUNDS = 11
+STEP = "A training step of distilgpt2, 4 x 128 tokens"
+MOST_RATIO, MOST_MICROSECONDS = 1.15, 5
+OPERATORS = ["x + x", "x.add_(0)", "x.t()", "x.sum(0)", "x @ x", "torch.cat([x, x])"]
+
+
+def _training_step(device: str) -> Callable[[], None]:
+    from transformers import AutoModelForCausalLM
+
+    model = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2").to(device).train()
+    optimizer = torch.optim.AdamW(model.parameters(), 1e-5)
+    tokens = torch.randint(50257, (4, 128), device=device)
+
+    def step() -> None:
+        model(tokens, labels=tokens).loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+
+    return step
+
+
+def _serve(device: str) -> None:
+    torch.set_num_threads(2)
+    step, names = _training_step(device), {"torch": torch, "x": torch.ones(4, 4, device=device)}
+    for case in map(str.strip, sys.stdin):
+        code, count = (step, 1) if case == STEP else (case, 20000)
+        print(timeit.timeit(code, number=count, globals=names) / count, flush=True)
+
+
+def _ask(process: subprocess.Popen[str], case: str) -> float:
+    print(case, file=process.stdin, flush=True)
+    return float(process.stdout.readline())
+
+
+def table() -> str:
+    def start(*arguments: str) -> subprocess.Popen[str]:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        return subprocess.Popen([sys.executable, *arguments], text=True, **pipes)
+
+    rows = ["| Under `samebits.run` | Ours | Plain CPU tensors | Cost | Target |"]
+    rows.append("|---|--:|--:|--:|---|")
+    run = ("-m", "samebits.run", "--gpu", "A100")
+    with start(*run, __file__, "cuda") as marked, start(__file__, "cpu") as plain:
+        for case in (STEP, *OPERATORS):
+            turns = [(_ask(marked, case), _ask(plain, case)) for _ in range(ROUNDS + 1)][1:]
+            ours, peer = map(statistics.median, zip(*turns, strict=True))
+            if case == STEP:
+                ratio = statistics.median(a / b for a, b in turns)
+                cells = [case, f"{ours:.2f} s", f"{peer:.2f} s", f"{ratio:.2f}x its time"]
+                target, met = f"at most {MOST_RATIO}", ratio <= MOST_RATIO
+            else:
+                more = 1e6 * statistics.median(a - b for a, b in turns)
+                times = [f"{1e6 * seconds:.1f} µs" for seconds in (ours, peer)]
+                cells = [f"`{case}` on 16 elements", *times, f"{more:.1f} µs more"]
+                target, met = f"at most {MOST_MICROSECONDS}", more <= MOST_MICROSECONDS
+            rows.append(f"| {' | '.join(cells)} | {target}{'' if met else ': **missed**'} |")
+    return "\n".join(rows)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        _serve(sys.argv[1])
+    else:
+        print(table())

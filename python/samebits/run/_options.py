@@ -1,0 +1,110 @@
+"""The command line, and the way that its options reach child processes."""
+
+import argparse
+import dataclasses
+import json
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from .._generator import Generator
+from .._runtime import find_gpu
+
+VARIABLE = "SAMEBITS_RUN"
+MOST_CARDS = 64
+_STARTUP = str(Path(__file__).with_name("_startup"))
+
+
+@dataclasses.dataclass(frozen=True)
+class Options:
+    gpu: str
+    gpu_count: int | None
+    torch_version: str | None
+    lenient: bool
+    log: str | None
+    #: The RANK of the process that was given the command.
+    rank: str | None
+
+    def hand_down(self) -> None:
+        """Any Python that this process starts then follows, once it imports torch."""
+        os.environ[VARIABLE] = json.dumps(dataclasses.asdict(self))
+        paths = os.environ.get("PYTHONPATH", "")
+        if _STARTUP not in paths.split(os.pathsep):
+            os.environ["PYTHONPATH"] = _STARTUP + (paths and os.pathsep + paths)
+
+    @staticmethod
+    def inherited() -> "Options":
+        return Options(**json.loads(os.environ[VARIABLE]))
+
+
+@dataclasses.dataclass(frozen=True)
+class Program:
+    name: str
+    is_module: bool
+    arguments: list[str]
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python -m samebits.run",
+        usage="%(prog)s --gpu NAME [OPTIONS] (SCRIPT | -m MODULE) [ARGS...]",
+        description="Runs an unchanged CUDA script with no GPU, and gives it that GPU's random "
+        "numbers.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("--gpu", required=True, metavar="NAME", help="a card, such as A100 or 108x2048,8.0")
+    add(
+        "--gpu-count",
+        type=int,
+        metavar="N",
+        help="how many cards the script sees (default: those in CUDA_VISIBLE_DEVICES, or one for "
+        "each rank of torchrun, or 1)",
+    )
+    add(
+        "--torch-version",
+        metavar="V",
+        help="the PyTorch release whose numbers to draw (default: the installed one)",
+    )
+    add(
+        "--unsupported",
+        choices=("raise", "torch"),
+        default="raise",
+        help="whether a draw that cannot be reproduced is an error (the default), or is left to "
+        "PyTorch with a warning",
+    )
+    add("--log", metavar="FILE", help="write a line of JSON for each draw")
+    add("-m", dest="is_module", action="store_true", help="run a module, as python -m does")
+    add("program", nargs=argparse.REMAINDER, help="the script or module, and its arguments")
+    return parser
+
+
+def parse(arguments: Sequence[str]) -> tuple[Options, Program]:
+    parser = _parser()
+    given = parser.parse_args(arguments)
+    words = given.program[given.program[:1] == ["--"] :]
+    if not words:
+        parser.error("name a script, or a module after -m")
+    if not (given.is_module or os.path.exists(words[0])):
+        parser.error(f"there is no script {words[0]!r}")
+    if given.gpu_count is not None and not 1 <= given.gpu_count <= MOST_CARDS:
+        parser.error(f"--gpu-count must be from 1 to {MOST_CARDS}, got {given.gpu_count}")
+    if given.log and os.path.realpath(given.log) == os.path.realpath(words[0]):
+        parser.error(f"--log would overwrite the script {given.log!r}")
+    try:
+        if find_gpu(given.gpu).capability is None:
+            parser.error(f"--gpu needs a compute capability, as in 108x2048,8.0, got {given.gpu!r}")
+        if given.torch_version is not None:
+            Generator(0, torch_version=given.torch_version)
+    except ValueError as error:
+        parser.error(re.sub(r"^\w+: ", "", str(error)))
+    options = Options(
+        given.gpu,
+        given.gpu_count,
+        given.torch_version,
+        given.unsupported == "torch",
+        None if given.log is None else os.path.abspath(given.log),
+        os.environ.get("RANK"),
+    )
+    return options, Program(words[0], given.is_module, words[1:])

@@ -1,0 +1,70 @@
+"""What `torch.cuda.get_device_properties` tells of the named card."""
+
+import functools
+import os
+import re
+import uuid
+
+from .. import _core
+from .._runtime import find_gpu
+from ..torch._callers import warn
+
+
+def _letters(name: str) -> str:
+    return re.sub("[^a-z0-9]", "", name.lower())
+
+
+def _gigabytes(name: str) -> int | None:
+    """The last figure, since a MIG slice's follows its card's."""
+    sizes = re.findall(r"(\d+) ?GB", name, re.IGNORECASE)
+    return int(sizes[-1]) if sizes else None
+
+
+def _driver_name(gpu: str) -> str:
+    names = _core.gpu_names(gpu).split("|")
+    names = [name for name in names if name.startswith(("NVIDIA", "Tesla", "Quadro"))]
+    fits = (
+        [name for name in names if _letters(gpu) in _letters(name)]
+        or [name for name in names if _gigabytes(name) == _gigabytes(gpu)]
+        or names
+    )
+    return fits[0] if fits else f"NVIDIA {find_gpu(gpu).name or gpu}"
+
+
+@functools.cache
+def _memory(gpu: str) -> int:
+    size = _gigabytes(gpu) or _gigabytes(_driver_name(gpu))
+    if size:
+        return size << 30
+    warn(
+        f"the memory of {gpu!r} is not known, so the script is told this machine's", "samebits.run"
+    )
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+
+
+class Properties:
+    warp_size = 32
+    max_threads_per_block = 1024
+    regs_per_multiprocessor = 65536
+    shared_memory_per_block = 48 << 10
+    is_integrated = is_multi_gpu_board = 0
+
+    def __init__(self, gpu: str, card: int) -> None:
+        found = find_gpu(gpu)
+        assert found.capability is not None
+        self._gpu = gpu
+        self.name = self.gcnArchName = _driver_name(gpu)
+        self.major, self.minor = found.capability
+        self.multi_processor_count = found.sms
+        self.max_threads_per_multi_processor = found.threads_per_sm
+        self.uuid = uuid.UUID(int=card)
+
+    @property
+    def total_memory(self) -> int:
+        return _memory(self._gpu)
+
+    def __repr__(self) -> str:
+        return (
+            f"_CudaDeviceProperties(name={self.name!r}, major={self.major}, minor={self.minor}, "
+            f"multi_processor_count={self.multi_processor_count})"
+        )

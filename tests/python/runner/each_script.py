@@ -1,0 +1,21 @@
+"""Runs every script in scripts/, and prints where it leaves both generators, with its `facts`."""
+
+import hashlib
+import json
+import runpy
+import warnings
+from pathlib import Path
+
+import torch
+
+warnings.simplefilter("ignore")
+for path in sorted(Path(__file__).with_name("scripts").glob("*.py")):
+    torch.manual_seed(0)
+    facts = runpy.run_path(str(path), run_name="__main__").get("facts")
+    outcome = {
+        "script": path.stem,
+        "offset": torch.cuda.default_generators[0].get_offset(),
+        "cpu": hashlib.sha256(torch.get_rng_state().numpy()).hexdigest(),
+        "facts": repr(facts),
+    }
+    print(json.dumps(outcome), flush=True)

@@ -1,0 +1,104 @@
+"""Which stream each draw comes from. The rules are those of 2.10."""
+
+import pickle
+import warnings
+
+import pytest
+import torch
+from torch import nn
+
+import samebits as sb
+import samebits.torch
+
+# What GPUs and CPUs print for torch.randn(4) with seed 42.
+ON_A_GPU = pytest.approx([0.1940, 2.1614, -0.1721, 0.8491], abs=5e-5)
+ON_A_CPU = pytest.approx([0.3367, 0.1288, 0.2345, 0.2303], abs=5e-5)
+
+
+def offsets():
+    return [generator.get_offset() for generator in torch.cuda.default_generators]
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(42)
+
+
+def test_each_device_has_its_own_stream():
+    assert torch.randn(4, device="cuda:1").tolist() == ON_A_GPU
+    assert offsets() == [0, 4]
+    assert torch.randn(4).tolist() == ON_A_CPU
+    assert torch.empty(4).cuda().normal_().tolist() == ON_A_GPU
+
+
+def test_a_large_draw_is_the_named_cards():
+    x = torch.randn(1 << 20, device="cuda")
+    y = nn.functional.dropout(x, 0.1)
+    stream = sb.Generator(42, gpu="A100")
+    expected = stream.normal(1 << 20, dtype=torch.float32)
+    assert torch.equal(x.cpu(), expected)
+    assert torch.equal(y.cpu(), stream.dropout(expected, 0.1)[0])
+
+
+def test_generators():
+    generator = torch.Generator("cuda").manual_seed(42)
+    assert isinstance(generator, torch.Generator)
+    assert isinstance(torch.default_generator, torch.Generator)
+    assert torch.randn(4, device="cuda", generator=generator).tolist() == ON_A_GPU
+    assert (generator.get_offset(), offsets()) == (4, [0, 0])
+    on_host = pickle.loads(pickle.dumps(torch.Generator().manual_seed(42)))
+    assert torch.randn(4, generator=on_host).tolist() == ON_A_CPU
+    with pytest.raises(RuntimeError, match="Expected a 'cpu' device type for generator"):
+        torch.randn(4, generator=generator)
+    with pytest.raises(RuntimeError, match="Expected a 'cuda' device type for generator"):
+        torch.randn(4, device="cuda", generator=on_host)
+
+
+def test_a_bad_state_changes_nothing():
+    with pytest.raises(ValueError, match="16 bytes"):
+        torch.cuda.set_rng_state(torch.get_rng_state())
+    assert torch.randn(4, device="cuda").tolist() == ON_A_GPU
+
+
+def test_what_cannot_be_reproduced_raises_and_draws_nothing():
+    ones = torch.ones(3, device="cuda")
+    with pytest.raises(NotImplementedError, match=r"samebits.run .* binomial.*--unsupported torch"):
+        torch.binomial(ones, ones / 2)
+    with pytest.raises(NotImplementedError, match="cuDNN"):
+        nn.LSTM(3, 3, 2, dropout=0.5).cuda()(ones[None])
+    assert offsets() == [0, 0]
+    assert torch.binomial(ones.cpu(), ones.cpu()).tolist() == [1, 1, 1]
+
+
+def test_a_custom_operator_draws_on_its_card():
+    @torch.library.custom_op("checks::noise", mutates_args=())
+    def noise(x: torch.Tensor) -> torch.Tensor:
+        return torch.randn(4, device=x.device)
+
+    assert noise(torch.ones(1, device=1)).tolist() == ON_A_GPU
+
+
+def test_compiled_and_scripted_code_runs_eagerly_after_one_warning():
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        script = getattr(torch.jit, "script", torch.compile)  # The newest releases have none.
+        for compile in (torch.compile, torch.compile(fullgraph=True), script):
+            torch.manual_seed(42)
+            assert compile(lambda x: torch.randn_like(x))(torch.ones(4).cuda()).tolist() == ON_A_GPU
+    (warning,) = (w for w in caught if "samebits" in str(w.message))
+    assert "a compiled original drew other numbers" in str(warning.message)
+    assert warning.filename == __file__
+
+
+def test_higher_order_operators():
+    x = torch.ones(4, device="cuda")
+    assert torch.cond(x.sum() > 0, torch.randn_like, torch.zeros_like, (x,)).tolist() == ON_A_GPU
+
+
+def test_the_rest_of_samebits():
+    with pytest.raises(NotImplementedError, match="already runs under samebits"):
+        samebits.torch.replay("A100", 0).__enter__()
+    own = samebits.torch.generator(42, "A100", torch_version="2.10")
+    x = torch.randn(4, device="cuda", generator=own)
+    assert x.is_cuda and x.tolist() == ON_A_GPU and offsets() == [0, 0]
+    assert sb.normal(4, seed=42, out=torch.empty(4).cuda()).tolist() == ON_A_GPU

@@ -1,0 +1,63 @@
+"""Over PyTorch's own list of operators, every result and every gradient is on its input's card."""
+
+import itertools
+import warnings
+
+import pytest
+import torch
+from torch.testing._internal.common_methods_invocations import op_db
+from torch.utils._pytree import tree_leaves
+
+CARD = torch.device("cuda", 0)
+SAMPLES = 6
+#: Their results are meant for the host, or for a device that they are told.
+ELSEWHERE = {"to", "cpu"}
+
+
+def tensors(values):
+    return [value for value in tree_leaves(values) if isinstance(value, torch.Tensor)]
+
+
+def lost(info, sample):
+    """What left the card. Whatever fails here has no CPU kernel, or is a draw that is refused."""
+    given = tensors([sample.input, sample.args, sample.kwargs])
+    named = sample.kwargs.get("device")
+    if torch.device(named).type != "cuda" if named else not any(t.is_cuda for t in given):
+        return
+    results = tensors(info(sample.input, *sample.args, **sample.kwargs))
+    yield from (f"result {i}" for i, t in enumerate(results) if t.device != CARD)
+    inputs = [t for t in given if t.requires_grad]
+    outputs = [t for t in results if t.requires_grad and t.layout is torch.strided]
+    if inputs and outputs:
+        ones = [torch.ones_like(t) for t in outputs]
+        gradients = torch.autograd.grad(outputs, inputs, ones, allow_unused=True)
+        for i, (x, gradient) in enumerate(zip(inputs, gradients, strict=True)):
+            if gradient is not None and gradient.device != x.device:
+                yield f"gradient {i}"
+
+
+@pytest.mark.parametrize("mode", [torch.enable_grad, torch.inference_mode])
+def test_every_operator(mode):
+    warnings.simplefilter("ignore")
+    losses, ran, failed = set(), set(), {}
+    for info in op_db:
+        dtypes = info.supported_dtypes("cpu") & info.supported_dtypes("cuda")
+        dtype = next(
+            (d for d in (torch.float32, torch.int64, torch.complex64) if d in dtypes), None
+        )
+        if dtype is None or info.name in ELSEWHERE:
+            continue
+        tracked = mode is torch.enable_grad and info.supports_autograd and dtype != torch.int64
+        try:
+            with mode():
+                samples = info.sample_inputs("cuda", dtype, requires_grad=tracked)
+                for sample in itertools.islice(samples, SAMPLES):
+                    losses |= {(info.full_name, what) for what in lost(info, sample)}
+            ran.add(info.full_name)
+        except NotImplementedError as error:
+            failed[info.full_name] = str(error)[:150]
+        except Exception as error:
+            failed[info.full_name] = repr(error)[:150]
+    print(f"{len(ran)} of {len(op_db)} entries ran", *failed.items(), sep="\n")
+    assert sorted(losses) == []
+    assert len(ran) > 0.95 * len(op_db)

@@ -1,0 +1,34 @@
+"""Starts samebits.run as a user does."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).parent
+RUN = ["-m", "samebits.run", "--gpu", "A100"]
+
+
+def python(*arguments, status=0, env=None, **options):
+    done = subprocess.run(
+        [sys.executable, *arguments],
+        capture_output=True,
+        text=True,
+        timeout=900,
+        env=os.environ | {"OMP_NUM_THREADS": "1"} | (env or {}),
+        **options,
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def run(*arguments, **options):
+    return python(*RUN, *arguments, **options)
+
+
+def run_checks(name, *options):
+    """Runs the tests of a file in inside/, which need the whole process to be under the runner."""
+    # The tracer's folder is left off the path, where its kernels.py would pass for Hugging Face's.
+    pytest = ["-m", "pytest", "-q", "--tb=short", "--disable-warnings", "-opythonpath=tests/python"]
+    done = run(*options, *pytest, HERE / "inside" / name)
+    assert " passed" in done.stdout
