@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
+import traced
 from support import assert_same_bits
 
 import samebits as sb
@@ -33,10 +34,11 @@ def test_a_newer_release_is_refused():
         sb.normal(1, seed=0, torch_version="2.17")
 
 
-def test_2_11_to_2_15_follow_2_10_outside_attention():
+def test_2_11_to_2_15_follow_2_10_outside_attention_rnns_and_layouts():
     for version in sb.torch_versions()[10:15]:
         changed = _releases.rules(version).items() ^ _releases.rules("2.10").items()
-        assert all("attention" in name for name, _ in changed)
+        others = {name for name, _ in changed if "attention" not in name}
+        assert others <= {"cudnn_rnn_takes_bfloat16", "group_norm_keeps_format"}
 
 
 @pytest.mark.parametrize(("version", "all_lanes"), [("2.15", False), ("2.16", True)])
@@ -84,6 +86,31 @@ def test_unsigned_randint():
 def test_unsigned_bounds_that_pytorch_refuses(low, high, dtype, message):
     with pytest.raises(ValueError, match=message):
         sb.randint(1, low, high, seed=0, dtype=dtype)
+
+
+LSTM = """
+x = torch.empty(5, 3, 8, dtype=torch.{dtype})
+weights = [x.new_empty(32, 8) for _ in range(2)]
+class LastDtype(torch.utils._python_dispatch.TorchDispatchMode):
+    def __torch_dispatch__(self, op, types, args=(), kwargs=None):
+        result = op(*args, **kwargs or {{}})
+        self.dtype = getattr(result, "dtype", None)
+        return result
+try:
+    with torch.autocast("cuda", torch.bfloat16), LastDtype() as last:
+        torch.lstm(x, [x.new_empty(1, 3, 8)] * 2, weights, False, 1, 0.0, True, False, False)
+finally:
+    print(int(last.dtype == torch.bfloat16))
+"""
+
+
+def test_the_rules_for_rnns_against_the_installed_wheel():
+    calls = [LSTM.format(dtype=dtype) for dtype in ("bfloat16", "float32")]
+    # Under autocast, the last tensor that is made before cuDNN fails is the buffer of weights.
+    _, in_bfloat16, has_autocast_dtype, _ = traced.trace(*calls)
+    rules = _releases.rules(_releases.nearest_known(torch.__version__))
+    assert (in_bfloat16.get("error") == "in cuDNN") == rules["cudnn_rnn_takes_bfloat16"]
+    assert has_autocast_dtype == rules["rnn_follows_autocast_dtype"]
 
 
 def ones(count, dtype):
