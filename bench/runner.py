@@ -14,7 +14,10 @@ import torch
 ROUNDS = 11
 STEP = "A training step of distilgpt2, 4 x 128 tokens"
 MOST_RATIO, MOST_MICROSECONDS = 1.15, 5
-OPERATORS = ["x + x", "x.add_(0)", "x.t()", "x.sum(0)", "x @ x", "torch.cat([x, x])"]
+OPERATORS = [
+    *("x + x", "x.add_(0)", "x.t()", "x.sum(0)", "x @ x", "x.half()", "torch.cat([x, x])"),
+    *("torch.zeros(4, 4, device=x.device)", "torch.rand_like(x)"),
+]
 
 
 def _training_step(device: str) -> Callable[[], None]:

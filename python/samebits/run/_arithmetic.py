@@ -14,8 +14,9 @@ _aten = torch.ops.aten
 _HALVES = (torch.float16, torch.bfloat16)
 _MISSING = re.compile("not implemented for '(Half|BFloat16)'")
 
+#: By id, since an operator is slow to hash.
 PRODUCTS = frozenset(
-    getattr(_aten, name).default
+    id(getattr(_aten, name).default)
     for name in ("mm", "addmm", "bmm", "baddbmm", "convolution", "convolution_backward")
 )
 
@@ -44,7 +45,7 @@ def retry(error: RuntimeError, op: OpOverload, args: Sequence[Any], kwargs: Argu
 
 
 def run(op: OpOverload, args: Sequence[Any], kwargs: Arguments) -> Any:
-    if op in PRODUCTS and args[0].dtype in _HALVES and (half := _half_of(args)):
+    if id(op) in PRODUCTS and args[0].dtype in _HALVES and (half := _half_of(args)):
         return _widened(op, args, kwargs, half)
     try:
         return boxed(op)(*args, **kwargs)

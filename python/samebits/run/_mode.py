@@ -99,6 +99,13 @@ def _zeros(mode: "Mode", op: OpOverload, args: Any, kwargs: Any, card: int | Non
     return mark(_aten.zeros.default(*args, **kwargs), card)
 
 
+def _of_batch_norm(mode: "Mode", op: OpOverload, args: Any, kwargs: Any, card: int | None) -> Any:
+    """The CPU's gradient is wrong for some channels_last batches of one, as instance norm makes."""
+    if card is not None and len(args[1]) == 1:
+        args = (args[0].contiguous(), args[1].contiguous(), *args[2:])
+    return _plain(mode, op, args, kwargs, card)
+
+
 def _nothing(mode: "Mode", op: OpOverload, args: Any, kwargs: Any, card: int | None) -> None:
     return None
 
@@ -151,6 +158,7 @@ _BY_NAME: dict[str, Handler] = {
 }
 _BY_OVERLOAD: dict[OpOverload, Handler] = {
     _aten.set_.default: _renewed,
+    _aten.native_batch_norm_backward.default: _of_batch_norm,
     _private.pack_sequence: _packed,
     _mine.lazy_zeros: _zeros,
 }
@@ -188,7 +196,7 @@ class _Plan:
         self.call = boxed(op)
         self.handler = _handler(op)
         self.is_view = self.handler is _plain and op.is_view
-        self.is_ordinary = self.handler is _plain and op not in _arithmetic.PRODUCTS
+        self.is_ordinary = self.handler is _plain and id(op) not in _arithmetic.PRODUCTS
 
 
 _plans: dict[int, _Plan] = {}

@@ -19,9 +19,11 @@ CPU = torch.device("cpu")
 HOST = torch.device("cpu", 0)
 CARDS = [torch.device("cuda", index) for index in range(MOST_CARDS)]
 
+_INDEX = {device: index for index, device in enumerate(CARDS)}
 _storage = Base.untyped_storage
 _PLAIN = (torch.Tensor, torch.nn.Parameter)
 _SEQUENCES = (list, tuple)
+_in_use: set[int] = set()
 
 
 class _ThisThread(threading.local):
@@ -82,10 +84,10 @@ def first_card(values: Iterable[Any]) -> int | None:
     card: int | None
     for value in values:
         kind = type(value)
-        if kind in _PLAIN or isinstance(value, Base):
+        if kind in _SEQUENCES:
+            card = first_card(value) if value and type(value[0]) is not int else None
+        elif isinstance(value, Base):
             card = holder(value).samebits_card
-        elif kind in _SEQUENCES and value and type(value[0]) is not int:
-            card = first_card(value)
         else:
             continue
         if card is not None:
@@ -111,20 +113,25 @@ def mark(value: Any, card: int | None) -> Any:
 
 
 def as_device(device: Any) -> torch.device:
+    if type(device) is Device:
+        return device
     # A build without CUDA cannot make a device from a number.
     return Device("cuda", device) if type(device) is int else Device(device)
 
 
 def card_in(device: torch.device) -> int | None:
+    card = _INDEX.get(device)
+    if card in _in_use:
+        return card
     if device.type != "cuda":
         return None
     card = here.card if device.index is None else device.index
-    count = torch.cuda.device_count()
-    if card >= count:
+    if card not in _in_use and card >= (count := torch.cuda.device_count()):
         raise RuntimeError(
             f"samebits.run: invalid device ordinal: the script asks for cuda:{card}, and sees "
             f"{count} of them; pass --gpu-count {card + 1}, and check CUDA_VISIBLE_DEVICES"
         )
+    _in_use.add(card)
     return card
 
 

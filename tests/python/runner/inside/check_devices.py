@@ -149,6 +149,17 @@ def test_a_gradient_goes_back_across_a_move():
     assert (h.grad.device, h.grad.tolist()) == (CPU, [3, 3])
 
 
+def test_the_gradient_of_instance_norm_does_not_depend_on_layouts():
+    torch.manual_seed(0)
+    x, dy = torch.randn(2, 1, 4, 6, 8)
+
+    def gradient(x, dy):
+        return torch.autograd.grad(nn.functional.instance_norm(x.requires_grad_()), x, dy)[0].cpu()
+
+    actual = gradient(x.cuda(), dy.to("cuda", memory_format=torch.channels_last))
+    torch.testing.assert_close(actual, gradient(x, dy))
+
+
 def test_factories_still_pass_for_the_builtins():
     class Recorder(torch.overrides.TorchFunctionMode):
         def __torch_function__(self, function, types, args=(), kwargs=None):
