@@ -98,7 +98,7 @@ _FAKE = _value("torch._C._TorchDispatchModeKey.FAKE")
 MODE_FLAGS = (
     Name("torch.utils._python_dispatch._is_in_torch_dispatch_mode"),
     Name("torch.utils._python_dispatch._is_in_non_infra_torch_dispatch_mode"),
-    Name("torch.utils._python_dispatch._is_in_any_mode_without_ignore_compile_internals", (2, 10)),
+    Name("torch.utils._python_dispatch._is_in_any_mode_without_ignore_compile_internals", (2, 9)),
 )
 
 
@@ -146,7 +146,7 @@ PARSE_TO = Name("torch._C._nn._parse_to")
 MAKE_WRAPPER = Name("torch.Tensor._make_wrapper_subclass")
 GENERATOR = Name("torch._C.Generator")
 ACCELERATOR = Name("torch._C._get_accelerator")
-ACCELERATOR_GENERATOR = Name("torch._C._accelerator_getDefaultGenerator", (2, 16))
+ACCELERATOR_GENERATOR = Name("torch._C._accelerator_getDefaultGenerator", (2, 14))
 CUDA_INIT = Name("torch.cuda._lazy_init")
 CUDA_CALL = Name("torch.cuda._lazy_call")
 CUDA_INITIALIZED = Name("torch.cuda._initialized")

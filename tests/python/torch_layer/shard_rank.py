@@ -27,7 +27,8 @@ F32, F16 = torch.float32, torch.float16
 
 
 def spread(whole, mesh, placements):
-    return dt.distribute_tensor(whole, mesh, placements, src_data_rank=None)
+    copies = DTensor.from_local(whole.detach(), mesh, [Replicate()] * mesh.ndim)
+    return copies.redistribute(mesh, placements).clone()
 
 
 def program(x, p, place):

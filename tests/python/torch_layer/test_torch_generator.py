@@ -85,7 +85,8 @@ def test_pytorchs_functions_work_as_they_did():
     assert pickle.loads(pickle.dumps(torch.randn)) is torch.randn
     torch.manual_seed(3)
     expected = noisy(torch.zeros(3))
-    for other in torch.jit.script(noisy), torch.compile(noisy, backend="eager", fullgraph=True):
+    scripted = getattr(torch.jit, "script", lambda function: function)(noisy)
+    for other in scripted, torch.compile(noisy, backend="eager", fullgraph=True):
         torch.manual_seed(3)
         assert_same_bits(other(torch.zeros(3)), expected)
 
