@@ -1,10 +1,15 @@
 """The rows of the CPU benchmark. Each names our call, its peer and its target."""
 
+import ctypes
+import subprocess
+import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
+import emulators
 import numpy as np
 import peers
 import torch
@@ -54,7 +59,7 @@ def us(call: Callable[..., Any], *args: Any, **options: Any) -> Side:
 
 def cases() -> Iterator[Case]:
     x, y = floats(), floats()
-    for part in (_normal, _small_calls, _regions, _dropout, _sampling, _counting):
+    for part in (_normal, _small_calls, _regions, _dropout, _sampling, _counting, _single_header):
         yield from part(x, y)
 
 
@@ -211,3 +216,20 @@ def _counting(x: Any, _y: Any) -> Iterator[Case]:
             Side("a fill", partial(tensor.fill_, 1)),
             at_most=1.2,
         )
+
+
+def _single_header(x: Any, y: Any) -> Iterator[Case]:
+    here, count = Path(__file__).parent, 2**20
+    with tempfile.TemporaryDirectory() as folder:
+        flags = ["-O2", "-shared", "-fPIC", "-I", here.parent / "single_include"]
+        built = f"{folder}/header.so"
+        subprocess.run(["cc", *flags, here / "single_header.c", "-o", built, "-lm"], check=True)
+        normal = ctypes.CDLL(built).normal_on_a100
+
+    def draw() -> Any:
+        normal(ctypes.c_void_p(y.ctypes.data), ctypes.c_size_t(count))
+        return y[:count]
+
+    emulator = Side("the usual emulator, in NumPy", partial(emulators.usual_emulator, count), count)
+    ours = Side("samebits", draw, count)
+    yield Case("the single header's normal, 2^20 elements, -O2", ours, emulator, at_least=1)
