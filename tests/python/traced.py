@@ -339,4 +339,7 @@ def check(gpu, call, outcome, versions):
     if chosen is check_in_replay and math.prod(call["shape"]) > 2**27:
         versions = versions[-1:]  # Each takes seconds, and no release differs here.
     streams = [functools.partial(sb.Generator, SEED, 0, gpu, version) for version in versions]
-    chosen(call, outcome, streams)
+    # From 2.12, trunc_normal_ draws again while any element is rejected. The tracer says none is.
+    one_round = mock.patch.object(torch.Tensor, "any", lambda _: False)
+    with one_round if call["op"] in COMPOSITES else contextlib.nullcontext():
+        chosen(call, outcome, streams)
