@@ -6,6 +6,7 @@ import runpy
 import sys
 from types import TracebackType
 
+from .._releases import numbers
 from ._options import VARIABLE, Program, parse
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -49,13 +50,23 @@ def _run(program: Program) -> None:
         raise
 
 
+def _check_pytorch() -> None:
+    # Before 2.10 the garbage collector can wipe the mark from a storage that is in use.
+    version = importlib.import_module("torch").__version__
+    if numbers(version) < (2, 10):
+        raise ImportError(
+            f"it needs PyTorch 2.10 or later, got {version}. For an older release's numbers, "
+            "install a newer one and name the older with --torch-version"
+        )
+
+
 def main() -> None:
     options, program = parse(sys.argv[1:])
     os.environ.pop(VARIABLE, None)  # These options outrank those of a run that started this one.
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
         del os.environ["CUDA_VISIBLE_DEVICES"]  # It was meant to hide real cards.
     try:
-        importlib.import_module("torch")
+        _check_pytorch()
         from ._install import install
 
         install(options, is_child=False)

@@ -101,7 +101,8 @@ def _kernel(op: OpOverload, policy: Policy, /, *args: Any, **kwargs: Any) -> Any
 
 def _recurrent_kernel(op: OpOverload, /, *args: Any) -> Any:
     """PyTorch casts cuDNN's RNN as a whole, and its own layers product by product."""
-    if _is_cast(args[0]) and _composites.uses_cudnn(args[0], Machine.current.torch_version):
+    machine, x = Machine.current, args[0]
+    if _is_cast(x) and _composites.uses_cudnn(x, machine.torch_version, machine.gpu):
         return _kernel(op, _recurrent, *args)
     return op.redispatch(_private.KeySet(Key.AutogradCPU), *args)
 

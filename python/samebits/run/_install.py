@@ -15,7 +15,6 @@ from .._releases import nearest_known
 from ..torch import _overrides, _private
 from ..torch._callers import calls_from
 from . import _autocast, _cuda, _factories, _machine, _mode, _parallel, _storages, _tensors
-from . import _private as _mine
 from ._log import Draws, log_path
 from ._machine import Machine
 from ._mode import Mode
@@ -32,7 +31,7 @@ def _enter(mode: Mode) -> None:
 
 
 def _follow_threads(mode: Mode) -> None:
-    own = _mine.THREAD_START.get()
+    own = _private.THREAD_START.get()
 
     def start(thread: threading.Thread) -> None:
         _enter(mode)
@@ -41,14 +40,14 @@ def _follow_threads(mode: Mode) -> None:
         finally:
             mode.__exit__()
 
-    setattr(*_mine.THREAD_START.slot, start)
+    setattr(*_private.THREAD_START.slot, start)
 
 
 def _warning_of_compilation(own: Callable[..., Any], mode: Mode) -> Callable[..., Any]:
     @functools.wraps(own)
     def compile(*args: Any, **kwargs: Any) -> Any:
         draws_alike = kwargs.get("disable") or kwargs.get("backend") in ("eager", "aot_eager")
-        if not (draws_alike or calls_from("torch._higher_order_ops", "torch.nn.attention")):
+        if not (draws_alike or calls_from(_private.HIGHER_ORDER, "torch.nn.attention")):
             mode.warn_once(
                 "compile",
                 "torch.compile runs eagerly here. Compiled code has a stream of its own, so a "

@@ -12,7 +12,6 @@ from ..torch._kernels import Arguments
 from ..torch._overrides import Changes
 from ..torch._private import Key, OpOverload, boxed, schema
 from . import _arithmetic
-from . import _private as _mine
 from ._place import CPU, HOST, Base, card_in, card_of, first_card, here, holder, mark
 from ._policy import Policy, setting
 
@@ -160,7 +159,7 @@ _BY_OVERLOAD: dict[OpOverload, Handler] = {
     _aten.set_.default: _renewed,
     _aten.native_batch_norm_backward.default: _of_batch_norm,
     _private.pack_sequence: _packed,
-    _mine.lazy_zeros: _zeros,
+    _private.lazy_zeros: _zeros,
 }
 
 

@@ -8,7 +8,6 @@ import torch
 
 from ..torch import _private
 from ..torch._source import Source
-from . import _private as _mine
 from ._options import MOST_CARDS
 
 Base = _private.TensorBase
@@ -23,6 +22,13 @@ _INDEX = {device: index for index, device in enumerate(CARDS)}
 _storage = Base.untyped_storage
 _PLAIN = (torch.Tensor, torch.nn.Parameter)
 _SEQUENCES = (list, tuple)
+_BY_ROW = Base.values, Base.crow_indices, Base.col_indices
+_BY_COLUMN = Base.values, Base.ccol_indices, Base.row_indices
+_SPARSE_PARTS = {
+    torch.sparse_coo: (_private.sparse_values, _private.sparse_indices),
+    **dict.fromkeys((torch.sparse_csr, torch.sparse_bsr), _BY_ROW),
+    **dict.fromkeys((torch.sparse_csc, torch.sparse_bsc), _BY_COLUMN),
+}
 _in_use: set[int] = set()
 
 
@@ -61,7 +67,7 @@ def _unusual_holders(tensor: Any) -> list[Any]:
         if tensor.layout is torch.strided:
             return [_storage(tensor)]
         with _private.without_dispatch(), torch.no_grad():
-            return [_storage(part(tensor)) for part in _mine.SPARSE_PARTS[tensor.layout]]
+            return [_storage(part(tensor)) for part in _SPARSE_PARTS[tensor.layout]]
 
 
 def holder(tensor: Any) -> Any:

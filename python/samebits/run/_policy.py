@@ -127,7 +127,7 @@ class Policy(Engine):
 
     def _attend_on_each_rank(self, op: OpOverload, call: Attention) -> Any:
         """DTensor hands a fused kernel the local tensors, and shifts no offset for it."""
-        share = _attention._local(call)[0]
+        share = _attention.local_share(call)[0]
         fields = (getattr(share, field.name) for field in dataclasses.fields(share))
         *args, scale, enable_gqa = fields
         y = self.run_composite(op, args, {"scale": scale, "enable_gqa": enable_gqa})

@@ -96,7 +96,7 @@ def _attend(call: Attention, backend: str, kept: torch.Tensor) -> torch.Tensor:
     return result
 
 
-def _strides(call: Attention, backend: str) -> list[int]:
+def result_strides(call: Attention, backend: str) -> list[int]:
     """The result's on the GPU. They decide a later mask, and whether a later view works."""
     q = call.query
     shape = (*q.shape[:-1], call.value.shape[-1])
@@ -110,7 +110,7 @@ def _strides(call: Attention, backend: str) -> list[int]:
     return list(torch.empty_like(like).stride())
 
 
-def _laid_out(y: torch.Tensor, strides: list[int]) -> torch.Tensor:
+def laid_out(y: torch.Tensor, strides: list[int]) -> torch.Tensor:
     if list(y.stride()) == strides:
         return y
     return y.new_empty_strided(y.shape, strides).copy_(y)
@@ -129,7 +129,7 @@ def _check_efficient(call: Attention, whole: tuple[int, ...], torch_version: str
         raise Irreproducible(f"its batch is above {_LARGEST_OLD_BATCH}; split it")
 
 
-def _local(call: Attention) -> tuple[Attention, tuple[slice, ...]]:
+def local_share(call: Attention) -> tuple[Attention, tuple[slice, ...]]:
     """This rank's share of a call on DTensors, and its batches and heads."""
     q = call.query
     regions = [_shards.leading_region(t, q) for t in call.inputs]
@@ -167,7 +167,7 @@ def run(stream: Generator, release: ReleaseCheck, call: Attention) -> Any:
     if backend == "efficient":
         _check_efficient(call, whole, stream.torch_version)
     sharded = any(map(_shards.is_dtensor, call.inputs))
-    share, region = _local(call) if sharded else (call, ())
+    share, region = local_share(call) if sharded else (call, ())
     start = stream.offset
     try:
         mask = stream.attention_dropout_mask(
@@ -180,9 +180,9 @@ def run(stream: Generator, release: ReleaseCheck, call: Attention) -> Any:
     except BaseException:
         stream.offset = start
         raise
-    strides = _strides(call, backend)
+    strides = result_strides(call, backend)
     if not sharded:
-        return _laid_out(y, strides)
+        return laid_out(y, strides)
     shape = (*q.shape[:-1], call.value.shape[-1])
-    y = _laid_out(y, dense_strides(y.shape, strides))
+    y = laid_out(y, dense_strides(y.shape, strides))
     return _shards.wrap_like(y, q, dense_strides(shape, strides), shape)

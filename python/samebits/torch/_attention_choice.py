@@ -93,7 +93,8 @@ class _Conditions:
         else:
             little_memory = (8, 6) <= self.capability <= (8, 9) or self.capability >= (12, 0)
             fits = self.capability >= (8, 0)
-            fits &= size <= (192 if little_memory and call.needs_gradient else 256)
+            too_large = size > 192 and (size <= 224 or call.dropout_p > 0)
+            fits &= size <= 256 and not (little_memory and call.needs_gradient and too_large)
             fits &= not call.is_causal or q.shape[-2] == k.shape[-2]
         return (
             fits

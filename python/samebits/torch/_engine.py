@@ -1,6 +1,7 @@
 """Sends PyTorch's random operators to a samebits stream. A subclass says which, if any."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -24,16 +25,20 @@ _COMPOSITE_KEYS = (
 PLAIN_DISPATCH = torch.Tensor.__torch_dispatch__
 
 
+@functools.cache
 def name_of(op: OpOverload) -> str:
     name: str = schema(op).name
     return name.removeprefix("aten::")
 
 
+@functools.cache
+def _defaults(op: OpOverload) -> Arguments:
+    return {parameter.name: parameter.default_value for parameter in schema(op).arguments}
+
+
 def bind(op: OpOverload, args: Sequence[Any], kwargs: Arguments) -> Arguments:
-    parameters = schema(op).arguments
-    named = {parameter.name: parameter.default_value for parameter in parameters}
-    named.update(zip((parameter.name for parameter in parameters), args, strict=False))
-    return named | kwargs
+    defaults = _defaults(op)
+    return {**defaults, **dict(zip(defaults, args, strict=False)), **kwargs}
 
 
 def is_random(op: OpOverload) -> bool:

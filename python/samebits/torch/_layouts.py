@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import torch
 
 from .._releases import rules
-from . import _attention
+from . import _attention, _private
 from ._attention_choice import Attention, choose
 from ._errors import Irreproducible
 from ._parts import memory_order
@@ -164,10 +164,10 @@ RULES: Mapping[OpOverload, _Rule] = {
     _aten.max_unpool2d.default: _Rule(_row_major),
     _aten.roll.default: _Rule(_row_major),
     _aten.nonzero_static.default: _Rule(_column_major),
-    _aten._fft_c2c.default: _Rule(_complex_fft),
-    _aten._fft_r2c.default: _Rule(_fft_of_real),
-    _aten._fft_c2r.default: _Rule(_fft_to_real),
-    _aten._linalg_svd.default: _Rule(_row_major, place=2),
+    _private.complex_fft: _Rule(_complex_fft),
+    _private.fft_of_real: _Rule(_fft_of_real),
+    _private.fft_to_real: _Rule(_fft_to_real),
+    _private.svd: _Rule(_row_major, place=2),
 }
 
 
@@ -229,5 +229,5 @@ def follow_attention(
     if backend == "cudnn" and result.shape != call.query.shape:
         strides = list(_strides(result.shape, memory_order(call.query.stride())))
     else:
-        strides = _attention._strides(call, backend)
-    return _attention._laid_out(result, strides)
+        strides = _attention.result_strides(call, backend)
+    return _attention.laid_out(result, strides)

@@ -18,7 +18,7 @@ OLDEST = (2, 6)
 RELEASE = numbers(torch.__version__)
 if RELEASE < OLDEST:
     raise ImportError(
-        f"samebits.torch and samebits.run need PyTorch 2.6 or later, got {torch.__version__}. "
+        f"samebits.torch needs PyTorch 2.6 or later, got {torch.__version__}. "
         "For an older release's numbers, install a newer one and name the older as torch_version"
     )
 
@@ -77,7 +77,6 @@ KeySet = _value("torch._C.DispatchKeySet")
 excluding = _value("torch._C._ExcludeDispatchKeyGuard")
 include_key = _value("torch._C._dispatch_tls_set_dispatch_key_included")
 operators_with_key = _value("torch._C._dispatch_get_registrations_for_dispatch_key")
-has_kernel = _value("torch._C._dispatch_has_kernel_for_dispatch_key")
 open_library = _value("torch._C._dispatch_library")
 HOP_DISPATCH = Name("torch._ops.HigherOrderOperator.dispatch")
 schema = _attribute("_schema")
@@ -134,9 +133,15 @@ math_attention = _value("torch.ops.aten._scaled_dot_product_attention_math")
 safe_softmax = _value("torch.ops.aten._safe_softmax")
 standard_gamma = _value("torch.ops.aten._standard_gamma.default")
 sample_dirichlet = _value("torch.ops.aten._sample_dirichlet.default")
-to_copy = _value("torch.ops.aten._to_copy.default")
 pack_sequence = _value("torch.ops.aten._pack_padded_sequence.default")
+to_copy = _value("torch.ops.aten._to_copy.default")
+lazy_zeros = _value("torch.ops.aten._efficientzerotensor.default")
+complex_fft = _value("torch.ops.aten._fft_c2c.default")
+fft_of_real = _value("torch.ops.aten._fft_r2c.default")
+fft_to_real = _value("torch.ops.aten._fft_c2r.default")
+svd = _value("torch.ops.aten._linalg_svd.default")
 sparse_values = _value("torch._C.TensorBase._values")
+sparse_indices = _value("torch._C.TensorBase._indices")
 
 # Devices and generators.
 TensorBase = _value("torch._C.TensorBase")
@@ -153,6 +158,9 @@ CUDA_INITIALIZED = Name("torch.cuda._initialized")
 CUDA_EXCHANGES = Name("torch.cuda._exchange_device"), Name("torch.cuda._maybe_exchange_device")
 CUDA_RANDOM_HELPERS = Name("torch.cuda.random._lazy_call"), Name("torch.cuda.random._lazy_init")
 address = _attribute("_cdata")
+
+# Python has no public hook for a new thread.
+THREAD_START = Name("threading.Thread._bootstrap_inner")
 
 # Distributed tensors and process groups. A build may have none of these.
 DTENSOR_FACTORY = Name("torch.distributed.tensor._api._dtensor_init_helper")

@@ -39,6 +39,12 @@ def test_a_bad_command(arguments, message):
     assert message in python("-m", "samebits.run", *arguments, status=2).stderr
 
 
+def test_an_older_pytorch_is_refused(script, tmp_path):
+    script("__version__ = '2.9.1'", "torch.py")
+    done = run(script("print('ran')"), status=1, cwd=tmp_path)
+    assert "needs PyTorch 2.10 or later, got 2.9.1" in done.stderr and not done.stdout
+
+
 def test_a_bad_log_runs_nothing_and_loses_nothing(script, tmp_path):
     path = script("print('ran')")
     assert "overwrite the script" in run("--log", path, path, status=2).stderr

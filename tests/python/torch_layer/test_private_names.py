@@ -9,7 +9,7 @@ import torch
 from support import run_python
 
 import samebits.torch
-from samebits.torch import _layouts, _private
+from samebits.torch import _private
 
 PACKAGE = Path(samebits.__file__).parent
 SOURCES = sorted(path for folder in ("torch", "run") for path in (PACKAGE / folder).rglob("*.py"))
@@ -48,7 +48,7 @@ def defined_in(tree):
             yield node.attr if ast.unparse(node.value) == "self" else None
 
 
-OURS = {"_getframe", "_replace", "_asdict", "_bootstrap_inner"}.union(
+OURS = {"_getframe", "_replace", "_asdict"}.union(
     *(defined_in(ast.parse(path.read_text())) for path in USERS)
 )
 PYTORCHS = {name.path.rpartition(".")[2] for name in _private.NAMES} | {*_private.ATTRIBUTES}
@@ -79,11 +79,7 @@ def private_names(code):
 
 @pytest.mark.parametrize("path", USERS, ids=lambda path: str(path.relative_to(PACKAGE)))
 def test_no_other_module_has_one(path):
-    found = set(private_names(path.read_text()))
-    if path.name == "_layouts.py":
-        # Its table is keyed by operators, which importing it has resolved.
-        found -= {op.overloadpacket.__name__ for op in _layouts.RULES}
-    assert not found
+    assert not set(private_names(path.read_text()))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """What a script sees of its two A100s, and how tensors and files move."""
 
 import copy
+import gc
 import io
 import pickle
 import pickletools
@@ -134,6 +135,15 @@ def test_a_move_copies_and_staying_does_not():
     assert repr(x) == "tensor([2., 2.], device='cuda:0')"
     with pytest.raises(TypeError, match="can't convert cuda:0"):
         x.numpy()
+
+
+def test_the_garbage_collector_leaves_a_tensor_on_its_card():
+    x = torch.ones(2, device=1)
+    cycle = [x.untyped_storage()]
+    cycle.append(cycle)
+    del cycle
+    gc.collect()
+    assert x.device == SECOND
 
 
 def test_a_gradient_goes_back_across_a_move():
