@@ -1,7 +1,6 @@
 """CUDA's autocast for marked tensors. PyTorch's own kernels skip whatever is really on the CPU."""
 
 import functools
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -116,10 +115,8 @@ def operators() -> list[OpOverload]:
 
 def install(changes: Changes) -> None:
     override = changes.library()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # PyTorch warns of each kernel that is replaced.
-        for op in operators():
-            policy = POLICIES.get(name_of(op), _unknown)
-            override(op, "AutocastCUDA", functools.partial(_kernel, op, policy))
+    for op in operators():
+        policy = POLICIES.get(name_of(op), _unknown)
+        override(op, "AutocastCUDA", functools.partial(_kernel, op, policy))
     for op in _composites.RECURRENT:
         override(op, "AutocastCUDA", functools.partial(_recurrent_kernel, op))

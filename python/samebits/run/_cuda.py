@@ -9,8 +9,11 @@ from types import ModuleType
 from typing import Any
 
 import torch
+from torch.nn.attention import bias
 
 from ..torch import _private
+from ..torch._attention_choice import Attention, accepts
+from ..torch._callers import calls_from
 from . import _streams
 from ._machine import DefaultGenerators, Machine
 from ._place import Device, as_device, here
@@ -57,6 +60,15 @@ def _memory_info(device: Any = None) -> tuple[int, int]:
 
 def _has_bfloat16(including_emulation: bool = True) -> bool:
     return including_emulation or _properties().major >= 8
+
+
+def _can_use(backend: str, params: Any, debug: bool = False) -> bool:
+    # With no dropout, CausalBias has a way round the fused kernels, which the CPU lacks.
+    if not params.query.is_cuda or (calls_from(bias.__name__) and not params.dropout):
+        return False
+    inputs = params.query, params.key, params.value, params.attn_mask
+    call = Attention(*inputs, params.dropout, params.is_causal, None, params.enable_gqa)
+    return accepts(backend, call, Machine.current.gpu, Machine.current.torch_version)
 
 
 def _refuse_graph(*args: object, **kwargs: object) -> None:
@@ -126,6 +138,11 @@ def install(machine: Machine) -> None:
         "can_device_access_peer": _constant(True),
         "mem_get_info": _memory_info,
         "memory_summary": _constant("samebits.run keeps no count of memory"),
+        "memory_stats_as_nested_dict": lambda device=None: {},
+        "memory_snapshot": lambda *args: [],
+        "get_allocator_backend": _constant("native"),
+        "get_per_process_memory_fraction": _constant(1.0),
+        "get_sync_debug_mode": _constant(0),
         "Stream": _streams.Stream,
         "Event": _streams.Event,
         "default_stream": _streams.default_stream,
@@ -140,6 +157,9 @@ def install(machine: Machine) -> None:
     }
     _replace(torch.cuda, shared | cuda)
     _replace(torch.accelerator, shared | accelerator)
+    for backend in ("flash", "efficient", "cudnn"):
+        for module in (torch.backends.cuda, bias):
+            vars(module)[f"can_use_{backend}_attention"] = functools.partial(_can_use, backend)
     marks = ("range_push", "range_pop", "range_start", "range_end", "mark")
     _replace(torch.cuda.nvtx, dict.fromkeys(marks, _constant(0)))
     _replace(torch.cuda.profiler, dict.fromkeys(("start", "stop"), _constant(None)))

@@ -1,7 +1,5 @@
 """The functions that make a tensor on a device, where the mode alone could not tell which."""
 
-import functools
-from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -9,8 +7,7 @@ import torch
 from ..torch import _private
 from ._place import CPU, Base, as_device, card_in, here, mark, signal
 from ._tensors import parse_type
-
-Wrapper = Callable[..., Any]
+from ._wrapping import Builtin, Wrapper, wrapped
 
 _FROM_DATA = (
     "tensor",
@@ -21,29 +18,6 @@ _FROM_DATA = (
 _LIKE = ("empty", "zeros", "ones", "full", "rand", "randn", "randint")
 _NEW = ("empty", "empty_strided", "zeros", "ones", "full")
 _LEGACY_TYPES = "Float Double Half BFloat16 Long Int Short Char Byte Bool"
-
-
-class _Function:
-    """Stands for one of PyTorch's builtins. It equals that, since libraries keep tables of them."""
-
-    def __init__(self, own: Any, wrapper: Wrapper) -> None:
-        functools.update_wrapper(self, own)
-        self._own, self._wrapper = own, wrapper
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return self._wrapper(self._own, *args, **kwargs)
-
-    def __eq__(self, other: object) -> bool:
-        return other is self or other is self._own
-
-    def __hash__(self) -> int:
-        return hash(self._own)
-
-    def __repr__(self) -> str:
-        return repr(self._own)
-
-    def __reduce__(self) -> Any:
-        return self._own.__reduce__()
 
 
 def _with_signal(own: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -107,28 +81,25 @@ def _legacy_type(name: str) -> type:
     return Meta(name, (), {"__module__": "torch.cuda", **members})
 
 
-class _DefaultType:
-    """`torch.set_default_tensor_type`, which also places `torch.Tensor(3)`."""
+class _Constructor:
+    """`torch.Tensor(3)`, which `torch.set_default_tensor_type` can place on a card."""
 
     def __init__(self) -> None:
         self._on_card = False
 
-    def __call__(self, t: Any) -> None:
+    def set_default_type(self, t: Any) -> None:
         on_card, dtype = parse_type(t)
         torch.set_default_dtype(dtype)
         if on_card != self._on_card:
             torch.set_default_device("cuda" if on_card else None)
-            setattr(torch.Tensor, "__new__", staticmethod(self._new))  # noqa: B010
         self._on_card = on_card
 
-    def _new(self, kind: type, *args: Any, **kwargs: Any) -> Any:
-        result = Base.__new__(kind, *args, **kwargs)
+    def __call__(self, kind: type, /, *args: Any, **kwargs: Any) -> Any:
+        # A mode would give the new tensor its Python object, of the wrong class.
+        with _private.without_dispatch():
+            result = Base.__new__(kind, *args, **kwargs)
         is_fresh = self._on_card and not (args and isinstance(args[0], Base))
         return mark(result, here.card) if is_fresh else result
-
-
-def _method(own: Any, wrapper: Wrapper) -> Any:
-    return functools.wraps(own)(lambda *args, **kwargs: wrapper(own, *args, **kwargs))
 
 
 def install() -> None:
@@ -141,13 +112,16 @@ def install() -> None:
         **dict.fromkeys(_FROM_DATA, _from_data),
     }
     for name, wrapper in wrappers.items():
-        setattr(torch, name, _Function(getattr(torch, name), wrapper))
+        setattr(torch, name, Builtin(getattr(torch, name), wrapper))
     torch.utils.dlpack.from_dlpack = vars(torch)["from_dlpack"]
     for name in _NEW:
-        setattr(torch.Tensor, f"new_{name}", _method(getattr(Base, f"new_{name}"), _with_signal))
-    setattr(torch.Tensor, "new_tensor", _method(Base.new_tensor, _from_data))  # noqa: B010
+        setattr(torch.Tensor, f"new_{name}", wrapped(getattr(Base, f"new_{name}"), _with_signal))
+    setattr(torch.Tensor, "new_tensor", wrapped(Base.new_tensor, _from_data))  # noqa: B010
     make = _private.MAKE_WRAPPER
-    setattr(*make.slot, staticmethod(_method(make.get(), _wrapper_subclass)))
+    setattr(*make.slot, staticmethod(wrapped(make.get(), _wrapper_subclass)))
     for name in _LEGACY_TYPES.split():
         setattr(torch.cuda, f"{name}Tensor", _legacy_type(f"{name}Tensor"))
-    setattr(torch, "set_default_tensor_type", _DefaultType())  # noqa: B010
+    torch.nested.nested_tensor = wrapped(torch.nested.nested_tensor, _from_data)
+    constructor = _Constructor()
+    setattr(torch.Tensor, "__new__", staticmethod(constructor))  # noqa: B010
+    torch.set_default_tensor_type = constructor.set_default_type

@@ -2,19 +2,28 @@
 
 import atexit
 import dataclasses
-import functools
 import os
 import sys
 import threading
-from collections.abc import Callable
-from typing import Any
+import warnings
 
 import torch
 
 from .._releases import nearest_known
 from ..torch import _overrides, _private
-from ..torch._callers import calls_from
-from . import _autocast, _cuda, _factories, _machine, _mode, _parallel, _storages, _tensors
+from . import (
+    _autocast,
+    _compilers,
+    _cuda,
+    _factories,
+    _gradients,
+    _handlers,
+    _machine,
+    _parallel,
+    _storages,
+    _tensors,
+    _transforms,
+)
 from ._log import Draws, log_path
 from ._machine import Machine
 from ._mode import Mode
@@ -41,21 +50,6 @@ def _follow_threads(mode: Mode) -> None:
             mode.__exit__()
 
     setattr(*_private.THREAD_START.slot, start)
-
-
-def _warning_of_compilation(own: Callable[..., Any], mode: Mode) -> Callable[..., Any]:
-    @functools.wraps(own)
-    def compile(*args: Any, **kwargs: Any) -> Any:
-        draws_alike = kwargs.get("disable") or kwargs.get("backend") in ("eager", "aot_eager")
-        if not (draws_alike or calls_from(_private.HIGHER_ORDER, "torch.nn.attention")):
-            mode.warn_once(
-                "compile",
-                "torch.compile runs eagerly here. Compiled code has a stream of its own, so a "
-                "compiled original drew other numbers",
-            )
-        return own(*args, **kwargs)
-
-    return compile
 
 
 def _summary(machine: Machine) -> str:
@@ -100,16 +94,17 @@ def install(options: Options, is_child: bool) -> None:
         mode.warn_once("thread", "only this thread and later ones can use cuda; import torch first")
 
     os.environ.setdefault("USE_HUB_KERNELS", "0")  # Transformers would fetch kernels for a GPU.
-    # This goes first, since it imports the compiler, which lists PyTorch's functions.
-    _overrides.install(_changes)
-    _mode.install(_changes)
-    _autocast.install(_changes)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # PyTorch warns of each kernel that is replaced.
+        # These go first, since they import what must see PyTorch's own functions.
+        _overrides.install(_changes)
+        _compilers.install(mode)
+        for kernels in (_handlers, _autocast, _transforms):
+            kernels.install(_changes)
     _machine.install(machine)
     _cuda.install(machine)
-    for part in (_tensors, _factories, _storages, _parallel):
+    for part in (_tensors, _factories, _gradients, _storages, _parallel):
         part.install()
-    _private.disable_script()
-    torch.compile = _warning_of_compilation(torch.compile, mode)
     _follow_threads(mode)
     _enter(mode)
     atexit.register(_report, machine, os.getpid(), is_child)

@@ -73,6 +73,12 @@ class _OfAnyDevice(type(_Own)):  # type: ignore[misc]
     def __subclasscheck__(cls, other: type) -> bool:
         return type.__subclasscheck__(_Own if cls is Generator else cls, other)
 
+    def __eq__(cls, other: object) -> bool:
+        return cls is other or {id(cls), id(other)} <= _KINDS
+
+    def __hash__(cls) -> int:
+        return hash(_Own)
+
 
 class Generator(_Own, metaclass=_OfAnyDevice):  # type: ignore[misc]
     """Takes the place of `torch.Generator`, in pickles too."""
@@ -154,6 +160,9 @@ class CardGenerator(Generator):
 
     def __setstate__(self, state: tuple[int, int, torch.Tensor]) -> None:
         self.set_state(state[2])
+
+
+_KINDS = {id(_Own), id(Generator), id(CardGenerator)}
 
 
 def _reduce(generator: Any) -> Any:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import torch
 
 from ..torch import _private
@@ -12,6 +13,7 @@ from ._options import MOST_CARDS
 
 Base = _private.TensorBase
 Device = torch.device
+NUMBERS = (int, np.integer)
 #: As an argument of an operator this means "where the input is", since C++ passes it for that.
 CPU = torch.device("cpu")
 #: The CPU, when the script itself asks for it.
@@ -38,6 +40,8 @@ class _ThisThread(threading.local):
     in_kernel = False
     #: The source of a draw that is being taken apart.
     source: Source | None = None
+    #: The card of a dropout that torch.func is taking apart, whose noise is made from nothing.
+    card_of_noise: int | None = None
     #: Whether PyTorch is making a draw that cannot be reproduced.
     standing_in = False
     #: Whether autocast has dealt with the operator that is running.
@@ -122,7 +126,7 @@ def as_device(device: Any) -> torch.device:
     if type(device) is Device:
         return device
     # A build without CUDA cannot make a device from a number.
-    return Device("cuda", device) if type(device) is int else Device(device)
+    return Device("cuda", int(device)) if isinstance(device, NUMBERS) else Device(device)
 
 
 def card_in(device: torch.device) -> int | None:

@@ -72,7 +72,6 @@ class Policy(Engine):
             yield
 
     def inspect(self, op: OpOverload, named: Arguments) -> None:
-        super().inspect(op, named)
         if op is not _composites.ATTENTION:
             with _private.as_at_the_call():
                 casts = torch.is_autocast_enabled("cpu")

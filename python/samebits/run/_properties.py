@@ -42,12 +42,28 @@ def _memory(gpu: str) -> int:
     return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
 
 
+@functools.cache
+def _warn_of_nominal_figures() -> None:
+    warn("the script is told an A100's clocks, bus and caches, whatever the card", "samebits.run")
+
+
+#: They decide no number, and the table of cards does not have them. These are an A100's.
+_NOMINAL = {
+    "clock_rate": 1410000,
+    "memory_clock_rate": 1215000,
+    "memory_bus_width": 5120,
+    "L2_cache_size": 40 << 20,
+    "shared_memory_per_multiprocessor": 164 << 10,
+    "shared_memory_per_block_optin": 163 << 10,
+}
+
+
 class Properties:
     warp_size = 32
     max_threads_per_block = 1024
     regs_per_multiprocessor = 65536
     shared_memory_per_block = 48 << 10
-    is_integrated = is_multi_gpu_board = 0
+    is_integrated = is_multi_gpu_board = pci_device_id = pci_domain_id = 0
 
     def __init__(self, gpu: str, card: int) -> None:
         found = find_gpu(gpu)
@@ -58,6 +74,13 @@ class Properties:
         self.multi_processor_count = found.sms
         self.max_threads_per_multi_processor = found.threads_per_sm
         self.uuid = uuid.UUID(int=card)
+        self.pci_bus_id = card
+
+    def __getattr__(self, name: str) -> int:
+        if name not in _NOMINAL:
+            raise AttributeError(f"a card has no property {name!r} under samebits.run")
+        _warn_of_nominal_figures()
+        return _NOMINAL[name]
 
     @property
     def total_memory(self) -> int:

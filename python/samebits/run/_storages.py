@@ -30,7 +30,7 @@ def _restore(storage: Any, location: str) -> Any:
 
 def _move(storage: Any, *, device: Any, non_blocking: bool = False) -> Any:
     device = as_device(device)
-    if device.type not in ("cpu", "cuda"):
+    if device.type not in ("cpu", "cuda") or storage.device.type != "cpu":
         return _to(storage, device=device, non_blocking=non_blocking)
     card = card_in(device)
     return storage if card == storage.samebits_card else _placed(_clone(storage), card)
@@ -53,6 +53,7 @@ def install() -> None:
         "clone": lambda storage: _placed(_clone(storage), storage.samebits_card),
         "to": _move,
         "cuda": _cuda,
+        "cpu": lambda storage: _move(storage, device="cpu"),
         "pin_memory": lambda storage, device=None: _clone(storage),
     }
     for name, member in members.items():

@@ -1,14 +1,27 @@
 """What Python sees of a tensor's device, and the methods that move it."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 
 from ..torch import _private
-from ._place import CARDS, CPU, HOST, Base, Device, as_device, card_of, here, holder, mark, signal
+from ._place import (
+    CARDS,
+    CPU,
+    HOST,
+    NUMBERS,
+    Base,
+    Device,
+    as_device,
+    card_of,
+    here,
+    holder,
+    signal,
+)
 
+_NAMES = (str, *NUMBERS)
 _real_device = Base.device.__get__
 _parse_to = _private.PARSE_TO.get()
 
@@ -35,7 +48,7 @@ def _naming_the_device(args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Any
         args = (kwargs.pop("tensor"),)
     if args and isinstance(args[0], Base):
         return (args[0].device, args[0].dtype, *args[1:])
-    return (as_device(args[0]), *args[1:]) if args and type(args[0]) in (int, str) else tuple(args)
+    return (as_device(args[0]), *args[1:]) if args and isinstance(args[0], _NAMES) else tuple(args)
 
 
 def _to(tensor: Any, *args: Any, **kwargs: Any) -> Any:
@@ -113,41 +126,6 @@ def _pin_memory(tensor: Any, device: object = None) -> Any:
     return tensor
 
 
-def _beside(tensor: Any, gradient: Any) -> Any:
-    """A few of autograd's formulas make their result from nothing, so it has no mark."""
-    if gradient is not None and isinstance(tensor, Base):
-        card = card_of(tensor)
-        if card != card_of(gradient):
-            mark(gradient, card)
-    return gradient
-
-
-def _register_hook(own: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(own)
-    def register_hook(tensor: Any, hook: Callable[[Any], Any]) -> Any:
-        card = card_of(tensor)
-        if card is None:
-            return own(tensor, hook)
-        return own(tensor, functools.wraps(hook)(lambda gradient: hook(mark(gradient, card))))
-
-    return register_hook
-
-
-def _grad(own: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(own)
-    def grad(outputs: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any:
-        if isinstance(inputs, Base | torch.autograd.graph.GradientEdge):
-            inputs = (inputs,)
-        elif not isinstance(inputs, dict):
-            inputs = tuple(inputs)
-        gradients = own(outputs, inputs, *args, **kwargs)
-        if isinstance(inputs, dict):
-            return {name: _beside(inputs[name], gradients[name]) for name in inputs}
-        return tuple(map(_beside, inputs, gradients))
-
-    return grad
-
-
 def _parse_module_to(*args: Any, **kwargs: Any) -> Any:
     args = _naming_the_device(args, kwargs)
     return _parse_to(*args, **kwargs)
@@ -158,11 +136,6 @@ def install() -> None:
         "device": property(_device),
         "is_cuda": property(lambda tensor: _device(tensor).type == "cuda"),
         "is_cpu": property(lambda tensor: _device(tensor).type == "cpu"),
-        "grad": property(
-            lambda tensor: _beside(tensor, Base.grad.__get__(tensor)),
-            Base.grad.__set__,
-            Base.grad.__delete__,
-        ),
         "get_device": _get_device,
         "to": _to,
         "cuda": _cuda,
@@ -174,7 +147,6 @@ def install() -> None:
         "is_pinned": _is_pinned,
         "pin_memory": _pin_memory,
         "record_stream": lambda tensor, stream: None,
-        "register_hook": _register_hook(torch.Tensor.register_hook),
     }
     for name, member in members.items():
         if not isinstance(member, property):
@@ -182,4 +154,5 @@ def install() -> None:
         setattr(torch.Tensor, name, member)
     setattr(torch, "get_device", _get_device)  # noqa: B010
     setattr(*_private.PARSE_TO.slot, _parse_module_to)
-    torch.autograd.grad = _grad(torch.autograd.grad)
+    # A lazy module's parameters allow these, and know them by identity.
+    _private.LAZY_METHODS.get().extend([_to, _cuda, _cpu])

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import torch
 from torch.nn.attention import SDPBackend
@@ -186,17 +185,21 @@ class _Conditions:
         )
         return ["cudnn", *_USUAL_ORDER[:3]] if preferred else _USUAL_ORDER
 
-    def choice(self) -> str | None:
-        cuda: Any = torch.backends.cuda
-        enabled = {
-            "flash": cuda.flash_sdp_enabled(),
-            "efficient": cuda.mem_efficient_sdp_enabled(),
-            "math": cuda.math_sdp_enabled(),
-            "cudnn": cuda.cudnn_sdp_enabled(),
-        }
-        return next(
-            (name for name in self.order() if enabled[name] and getattr(self, name)()), None
+    def accepts(self, backend: str) -> bool:
+        switch = "mem_efficient" if backend == "efficient" else backend
+        return bool(
+            getattr(torch.backends.cuda, f"{switch}_sdp_enabled")() and getattr(self, backend)()
         )
+
+    def choice(self) -> str | None:
+        return next(filter(self.accepts, self.order()), None)
+
+
+def accepts(backend: str, call: Attention, gpu: str, torch_version: str) -> bool:
+    """Whether it is enabled and takes the call, on a card whose capability is known."""
+    capability = find_gpu(gpu).capability
+    assert capability is not None
+    return _Conditions(call, capability, rules(torch_version)).accepts(backend)
 
 
 def choose(call: Attention, gpu: str | None, torch_version: str) -> str | None:

@@ -30,7 +30,7 @@ def test_two_ranks(outermost, tmp_path):
     launch, log = [*TORCHRUN, "--nproc-per-node=2"], ["--log", tmp_path / "draws.jsonl"]
     script = HERE / "inside" / "ranks.py"
     if outermost == "torchrun":
-        done = python(*launch, *RUN, *log, script, env=LOOPBACK)
+        done = python(*launch, "-m", "--", *RUN[1:], *log, script, env=LOOPBACK)
     else:
         done = run(*log, *launch, script, env=LOOPBACK)
     for rank in range(2):

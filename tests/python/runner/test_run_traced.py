@@ -13,7 +13,7 @@ SCRIPTS = sorted(path.stem for path in (HERE / "scripts").glob("*.py"))
 @pytest.fixture(scope="module")
 def outcomes():
     *expected, whole = traced.trace("--gpu", "108x2048,8.0", HERE / "each_script.py")
-    assert "error" not in whole
+    assert whole.get("error") is None
     actual = map(json.loads, run(HERE / "each_script.py").stdout.splitlines())
     return {ours["script"]: (ours, theirs) for ours, theirs in zip(actual, expected, strict=True)}
 

@@ -8,9 +8,11 @@ import pickletools
 import threading
 import zipfile
 
+import numpy as np
 import pytest
 import torch
 from torch import nn
+from torch.nn.attention.bias import causal_lower_right
 from torch.utils.data import DataLoader
 
 import samebits as sb
@@ -65,6 +67,21 @@ def test_the_current_card_belongs_to_a_thread():
     assert seen == [FIRST] and torch.accelerator.current_device_index() == 0
 
 
+def test_which_attention_the_card_can_use():
+    q = torch.ones(1, 2, 8, 8, device="cuda")
+    cuda = torch.backends.cuda
+    for x, expected in ((q, [False, True]), (q.half(), [True, True]), (q.cpu(), [False, False])):
+        call = cuda.SDPAParams(x, x, x, None, 0.0, False, False)
+        assert [
+            cuda.can_use_flash_attention(call),
+            cuda.can_use_efficient_attention(call),
+        ] == expected
+    attend, mask = nn.functional.scaled_dot_product_attention, causal_lower_right(4, 8)
+    assert attend(q[:, :, :4], q, q, mask).is_cuda
+    with pytest.raises(NotImplementedError, match="attention's own kernels"):
+        attend(q[:, :, :4], q, q, mask, dropout_p=0.1)
+
+
 def test_streams_and_events():
     side, start, end = torch.cuda.Stream(1), torch.cuda.Event(enable_timing=True), torch.Event()
     start.record()
@@ -93,8 +110,10 @@ PLACES = {
         torch._foreach_neg([h, x])[1]; torch.nn.Parameter(x); x.type("torch.cuda.LongTensor")
         torch.nn.Linear(1, 1).to(x).weight; torch.nn.Linear(1, 1).to(1).bias; x.as_subclass(Sub) + 1
         torch.nested.as_nested_tensor([x, x]).sin(); torch.histc(x.half()); h.as_subclass(Sub).to(1)
+        torch.nested.nested_tensor([h, h], device=1); h.to(np.int64(1)); torch.Tensor(x)
     """,
     CPU: """
+        Sub([1.0]); h.clone().index_put_((x > 0,), h[0]); h.clone().bernoulli_(x)
         x.cpu(); x.to("cpu", torch.half); x.to(h); x.type(torch.FloatTensor); h.clone().copy_(x)
         torch.zeros_like(x, device="cpu"); x.new_ones(1, device="cpu"); torch.tensor([x[0, 0]])
         torch.as_tensor(x, device="cpu"); torch.zeros(2, 2).copy_(x); torch.Tensor(2, 2).copy_(x)
@@ -121,7 +140,7 @@ class Sub(torch.Tensor):
 def test_where_a_result_is(code, device, mode):
     with mode():
         h, x = torch.eye(2), torch.eye(2, device=SECOND)
-        result = eval(code, {"h": h, "x": x, "copy": copy, **globals()})
+        result = eval(code, {"h": h, "x": x, "copy": copy, "np": np, **globals()})
     assert (result.device, h.device, x.device) == (device, CPU, SECOND)
     assert result.is_cuda == (device == SECOND) and result.is_cpu == (device == CPU)
 

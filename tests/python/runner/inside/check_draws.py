@@ -44,6 +44,7 @@ def test_generators():
     generator = torch.Generator("cuda").manual_seed(42)
     assert isinstance(generator, torch.Generator)
     assert isinstance(torch.default_generator, torch.Generator)
+    assert {type(generator), type(torch.default_generator)} == {torch.Generator}
     assert torch.randn(4, device="cuda", generator=generator).tolist() == ON_A_GPU
     assert (generator.get_offset(), offsets()) == (4, [0, 0])
     on_host = pickle.loads(pickle.dumps(torch.Generator().manual_seed(42)))
@@ -88,6 +89,14 @@ def test_compiled_and_scripted_code_runs_eagerly_after_one_warning():
     (warning,) = (w for w in caught if "samebits" in str(w.message))
     assert "a compiled original drew other numbers" in str(warning.message)
     assert warning.filename == __file__
+
+
+def test_the_compilers_stay_off():
+    with torch.compiler.set_stance("default"):
+        draw = torch.compile(torch.randn_like, backend="eager", fullgraph=True)
+        assert draw(torch.ones(4).cuda()).tolist() == ON_A_GPU
+    with pytest.raises(NotImplementedError, match=r"cannot run torch\.export"):
+        torch.export.export(nn.ReLU(), (torch.ones(1),))
 
 
 def test_higher_order_operators():

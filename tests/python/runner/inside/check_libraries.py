@@ -86,3 +86,12 @@ def test_the_sde_scheduler_gives_the_sum_that_diffusers_recorded_on_cuda():
         x = scheduler.scale_model_input(x, t)
         x = scheduler.step(x * t / (t + 1), t, x).prev_sample
     assert x.abs().sum().item() == pytest.approx(171.5935, abs=1e-3)
+
+
+def test_a_mixture_of_experts_trains():
+    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 1, "vocab_size": 20}
+    config = transformers.MixtralConfig(**sizes, num_attention_heads=2, num_key_value_heads=1)
+    model = transformers.MixtralForCausalLM(config).cuda()
+    tokens = torch.randint(20, (2, 6), device="cuda")
+    model(tokens, labels=tokens).loss.backward()
+    assert all(p.grad.is_cuda and p.grad.isfinite().all() for p in model.parameters())

@@ -6,6 +6,7 @@ import os
 import torch
 import torch.distributed as dist
 from torch import nn
+from torch.distributed.algorithms.ddp_comm_hooks.default_hooks import allreduce_hook
 from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import fully_shard
 from torch.distributed.tensor import DTensor, Shard, distribute_tensor
@@ -38,7 +39,17 @@ def train(model, ranks):
 
 expected = train(copy.deepcopy(start), [0, 1])
 replicated = DistributedDataParallel(copy.deepcopy(start), device_ids=[rank])
+buckets = set()
+
+
+def average(state, bucket):
+    buckets.add(bucket.buffer().device)
+    return allreduce_hook(state, bucket)
+
+
+replicated.register_comm_hook(None, average)
 torch.testing.assert_close(train(replicated, [rank]), expected)
+assert buckets == {torch.device("cuda", rank)}
 sharded = copy.deepcopy(start)
 for module in (*sharded, sharded):
     fully_shard(module)
