@@ -18,9 +18,9 @@ inline constexpr int kMaskBlock = 4 * kTile;
 /// Elements that are worth waking a thread for.
 inline constexpr int64_t kMaskGrain = 32 * kMaskBlock;
 
-/// Moves bit i of a byte to bit i * sizeof(T).
+/// Moves bit i of a byte to bit i * sizeof(T). It is static, since GCC exports it otherwise.
 template <class T>
-inline constexpr std::array<T, 256> kSpread = [] {
+static constexpr std::array<T, 256> kSpread = [] {
   std::array<T, 256> table{};
   for (size_t byte = 0; byte < table.size(); ++byte) {
     for (size_t i = 0; i < 8; ++i)
