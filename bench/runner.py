@@ -39,8 +39,10 @@ def _serve(device: str) -> None:
     torch.set_num_threads(2)
     step, names = _training_step(device), {"torch": torch, "x": torch.ones(4, 4, device=device)}
     for case in map(str.strip, sys.stdin):
-        code, count = (step, 1) if case == STEP else (case, 20000)
-        print(timeit.timeit(code, number=count, globals=names) / count, flush=True)
+        # The best of many short timings, since a busy neighbour can double any one of them.
+        code, count, tries = (step, 1, 1) if case == STEP else (case, 200, 100)
+        seconds = timeit.repeat(code, number=count, repeat=tries, globals=names)
+        print(min(seconds) / count, flush=True)
 
 
 def _ask(process: subprocess.Popen[str], case: str) -> float:
