@@ -3,14 +3,19 @@
 `python bench/runner.py` prints this table alone.
 """
 
+import contextlib
 import statistics
 import subprocess
 import sys
 import timeit
 from collections.abc import Callable
+from typing import Any
 
 import torch
 
+from samebits.torch._private import BareMode, boxed
+
+IDLE = "idle: "
 ROUNDS = 11
 STEP = "A training step of distilgpt2, 4 x 128 tokens"
 MOST_RATIO, MOST_MICROSECONDS = 1.15, 5
@@ -35,13 +40,22 @@ def _training_step(device: str) -> Callable[[], None]:
     return step
 
 
+class _IdleMode(BareMode):
+    """What any dispatch mode in Python costs."""
+
+    def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return boxed(op)(*args, **kwargs or {})
+
+
 def _serve(device: str) -> None:
     torch.set_num_threads(2)
     step, names = _training_step(device), {"torch": torch, "x": torch.ones(4, 4, device=device)}
-    for case in map(str.strip, sys.stdin):
+    for line in map(str.strip, sys.stdin):
+        case = line.removeprefix(IDLE)
         # The best of many short timings, since a busy neighbour can double any one of them.
         code, count, tries = (step, 1, 1) if case == STEP else (case, 200, 100)
-        seconds = timeit.repeat(code, number=count, repeat=tries, globals=names)
+        with contextlib.nullcontext() if case == line else _IdleMode():
+            seconds = timeit.repeat(code, number=count, repeat=tries, globals=names)
         print(min(seconds) / count, flush=True)
 
 
@@ -55,21 +69,28 @@ def table() -> str:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         return subprocess.Popen([sys.executable, *arguments], text=True, **pipes)
 
-    rows = ["| Under `samebits.run` | Ours | Plain CPU tensors | Cost | Target |"]
-    rows.append("|---|--:|--:|--:|---|")
+    rows = ["| Under `samebits.run` | Ours | Plain CPU tensors | Cost | Of an idle mode | Target |"]
+    rows.append("|---|--:|--:|--:|--:|---|")
     run = ("-m", "samebits.run", "--gpu", "A100")
     with start(*run, __file__, "cuda") as marked, start(__file__, "cpu") as plain:
         for case in (STEP, *OPERATORS):
-            turns = [(_ask(marked, case), _ask(plain, case)) for _ in range(ROUNDS + 1)][1:]
-            ours, peer = map(statistics.median, zip(*turns, strict=True))
+            sides = [(marked, case), (plain, case), *[(plain, IDLE + case)] * (case != STEP)]
+            turns = [[_ask(*side) for side in sides] for _ in range(ROUNDS + 1)][1:]
+            ours, peer, *_ = map(statistics.median, zip(*turns, strict=True))
             if case == STEP:
                 ratio = statistics.median(a / b for a, b in turns)
-                cells = [case, f"{ours:.2f} s", f"{peer:.2f} s", f"{ratio:.2f}x its time"]
+                cells = [case, f"{ours:.2f} s", f"{peer:.2f} s", f"{ratio:.2f}x its time", ""]
                 target, met = f"at most {MOST_RATIO}", ratio <= MOST_RATIO
             else:
-                more = 1e6 * statistics.median(a - b for a, b in turns)
+                more = 1e6 * statistics.median(a - b for a, b, _ in turns)
+                idle = 1e6 * statistics.median(c - b for _, b, c in turns)
                 times = [f"{1e6 * seconds:.1f} µs" for seconds in (ours, peer)]
-                cells = [f"`{case}` on 16 elements", *times, f"{more:.1f} µs more"]
+                cells = [
+                    f"`{case}` on 16 elements",
+                    *times,
+                    f"{more:.1f} µs more",
+                    f"{idle:.1f} µs more",
+                ]
                 target, met = f"at most {MOST_MICROSECONDS}", more <= MOST_MICROSECONDS
             rows.append(f"| {' | '.join(cells)} | {target}{'' if met else ': **missed**'} |")
     return "\n".join(rows)

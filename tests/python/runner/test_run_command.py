@@ -116,6 +116,12 @@ def test_the_log_tells_what_to_call(script, tmp_path):
         np.testing.assert_array_equal(again, drawn.numpy())
 
 
+def test_the_log_takes_a_draw_with_no_one_shape(script, tmp_path):
+    path = script("import torch; torch.nested.nested_tensor([torch.ones(2)]).normal_()")
+    run("--log", tmp_path / "log", path)
+    assert json.loads((tmp_path / "log").read_text())["shape"] is None
+
+
 def test_what_is_left_to_torch_spares_the_other_draws(script, tmp_path):
     path = script("""\
         import torch
