@@ -60,9 +60,9 @@ def _grad(own: Any, outputs: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any
     return tuple(map(_beside, inputs, gradients))
 
 
-def _forward(own: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """Notes where a custom function's results are."""
-    result = own(*args, **kwargs)
+def _forward(own: Any, function: type, /, *args: Any, **kwargs: Any) -> Any:
+    """Notes where a custom function's results are. `own` is a class method, of Python or of C."""
+    result = own.__get__(None, function)(*args, **kwargs)
     results = result if isinstance(result, tuple) else (result,)
     nodes = (t.grad_fn for t in results if isinstance(t, Base))
     node = next((node for node in nodes if node is not None), None)
@@ -74,6 +74,13 @@ def _forward(own: Any, /, *args: Any, **kwargs: Any) -> Any:
 def _backward(own: Any, node: Any, *gradients: Any) -> Any:
     cards = getattr(node, "samebits_cards", None)
     return own(node, *(gradients if cards is None else map(_on, cards, gradients)))
+
+
+def _boxed_backward(own: Any, node: Any, gradients: list[Any]) -> Any:
+    """The list stays the only owner of the gradients, so that the function can free them early."""
+    if (cards := getattr(node, "samebits_cards", None)) is not None:
+        gradients[:] = map(_on, cards, gradients)
+    return own(node, gradients)
 
 
 def _register_comm_hook(own: Any, model: Any, state: object, hook: Callable[..., Any]) -> Any:
@@ -89,7 +96,7 @@ def install() -> None:
     grad = property(_stored, Base.grad.__set__, Base.grad.__delete__)
     setattr(torch.Tensor, "grad", grad)  # noqa: B010
     function: Any = torch.autograd.Function
-    function.apply = classmethod(wrapped(function.apply.__func__, _forward))
+    function.apply = classmethod(wrapped(vars(function)["apply"], _forward))
     for owner, name, wrapper in (
         (torch.Tensor, "register_hook", _register_hook),
         (torch.autograd, "grad", _grad),
@@ -97,3 +104,5 @@ def install() -> None:
         (DistributedDataParallel, "register_comm_hook", _register_comm_hook),
     ):
         setattr(owner, name, wrapped(getattr(owner, name), wrapper))
+    if boxed := getattr(BackwardCFunction, "apply_boxed", None):  # Older releases have none.
+        setattr(BackwardCFunction, "apply_boxed", wrapped(boxed, _boxed_backward))  # noqa: B010

@@ -178,6 +178,23 @@ def test_a_gradient_goes_back_across_a_move():
     assert (h.grad.device, h.grad.tolist()) == (CPU, [3, 3])
 
 
+@pytest.mark.parametrize("is_boxed", [False, True])
+def test_a_custom_function_of_a_host_number_gets_its_gradient_there(is_boxed):
+    seen = []
+
+    class Spy(torch.autograd.Function):
+        boxed_grads_call = is_boxed
+        forward = staticmethod(lambda ctx, x: x.clone())
+
+        @staticmethod
+        def backward(ctx, grad):
+            seen.append(grad.pop() if isinstance(grad, list) else grad)
+            return seen[-1]
+
+    (Spy.apply(torch.tensor(2.0, requires_grad=True)) * torch.ones(3, device=1)).sum().backward()
+    assert [(grad.device, grad.item()) for grad in seen] == [(CPU, 3)]
+
+
 def test_the_gradient_of_instance_norm_does_not_depend_on_layouts():
     torch.manual_seed(0)
     x, dy = torch.randn(2, 1, 4, 6, 8)
