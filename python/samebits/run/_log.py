@@ -48,7 +48,10 @@ _now = _ThisThread()
 def _plain(value: Any) -> Any:
     """As JSON has it. Of an array, only the shape and the dtype."""
     if isinstance(value, torch.Tensor):
-        return {"shape": None if value.is_nested else list(value.shape), "dtype": _plain(value.dtype)}
+        return {
+            "shape": None if value.is_nested else list(value.shape),
+            "dtype": _plain(value.dtype),
+        }
     if isinstance(value, torch.dtype):
         return str(value).removeprefix("torch.")
     if isinstance(value, slice):
