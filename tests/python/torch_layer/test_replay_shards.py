@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+pytest.importorskip("torch")
 RANK = Path(__file__).with_name("shard_rank.py")
 LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"
 

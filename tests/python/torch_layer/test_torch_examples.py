@@ -11,6 +11,7 @@ from support import load
 
 import samebits as sb
 
+pytest.importorskip("torch")
 EXAMPLES = Path(__file__).parents[3] / "examples"
 
 
