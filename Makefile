@@ -14,7 +14,7 @@ TEST_PACKAGES := libgtest-dev librandom123-dev
 export CMAKE_CXX_COMPILER_LAUNCHER ?= ccache
 export CMAKE_CUDA_COMPILER_LAUNCHER ?= ccache
 
-.PHONY: demo package wheel cpp-tests test test-newest test-cpu-build test-slow lint generate format bench portability packaging clean
+.PHONY: demo package wheel cpp-tests test newest-tools test-newest test-cpu-build test-slow lint generate format bench portability packaging clean
 .NOTPARALLEL:
 
 demo: package
@@ -47,11 +47,13 @@ wheel: package
 	rm -rf build/wheels
 	$(BIN)/pip wheel --quiet --no-build-isolation --no-deps --wheel-dir build/wheels .
 
-# The tests that involve PyTorch, on its newest release. That is not pinned, so that a release which
-# changes something fails here.
-test-newest: wheel
+# The newest PyTorch is not pinned, so that a release which changes something fails a test.
+newest-tools:
 	[ -d $(NEWEST) ] || $(PYTHON) -m venv $(NEWEST)
 	$(NEWEST)/bin/pip install --quiet --upgrade -r requirements-test.txt ml_dtypes
+
+# The tests that involve PyTorch, on its newest release.
+test-newest: wheel newest-tools
 	$(NEWEST)/bin/pip install --quiet --force-reinstall --no-deps build/wheels/*.whl
 	$(NEWEST)/bin/pytest -q -n 2 --dist loadfile $$(grep -rlw torch --include='test_*.py' tests/python | sort)
 
