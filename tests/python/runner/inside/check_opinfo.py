@@ -48,9 +48,11 @@ def test_every_operator(mode):
         if dtype is None or info.name in ELSEWHERE:
             continue
         tracked = mode is torch.enable_grad and info.supports_autograd and dtype != torch.int64
+        torch.manual_seed(0)
         try:
             with mode():
-                samples = info.sample_inputs("cuda", dtype, requires_grad=tracked)
+                # sample_inputs would inspect the stack, which takes ten times as long as the sweep.
+                samples = info.sample_inputs_func(info, "cuda", dtype, tracked)
                 for sample in itertools.islice(samples, SAMPLES):
                     losses |= {(info.full_name, what) for what in lost(info, sample)}
             ran.add(info.full_name)
