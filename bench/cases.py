@@ -16,6 +16,7 @@ import torch
 from torch.nn import functional
 
 import samebits as sb
+from samebits._releases import nearest_known
 
 N = 2**24
 STREAM: dict[str, Any] = {"seed": 0, "gpu": "A100"}
@@ -59,7 +60,8 @@ def us(call: Callable[..., Any], *args: Any, **options: Any) -> Side:
 
 def cases() -> Iterator[Case]:
     x, y = floats(), floats()
-    for part in (_normal, _small_calls, _regions, _dropout, _sampling, _counting, _single_header):
+    parts = [_normal, _small_calls, _regions, _dropout, _sampling, _counting]
+    for part in [*parts, _cpu_stream, _single_header]:
         yield from part(x, y)
 
 
@@ -216,6 +218,29 @@ def _counting(x: Any, _y: Any) -> Iterator[Case]:
             Side("a fill", partial(tensor.fill_, 1)),
             at_most=1.2,
         )
+
+
+def _cpu_stream(x: Any, y: Any) -> Iterator[Case]:
+    """Both sides give the same bits, which is checked."""
+    g = sb.torch_cpu.Generator(0, "x86", nearest_known(torch.__version__))
+    given, result = torch.from_numpy(x), torch.from_numpy(floats())
+
+    def pair(name: str, ours: Any, theirs: Any, threads: int) -> tuple[Side, Side]:
+        def draw() -> Any:
+            return ours(g.manual_seed(0))
+
+        torch.manual_seed(0)
+        if draw().tobytes() != theirs().numpy().tobytes():
+            raise SystemExit(f"the CPU stream differs from {name}")
+        return Side("", draw, threads=threads), Side(f"`{name}`", theirs, threads=threads)
+
+    randn = "torch.randn", lambda g: g.normal(N, out=y), partial(torch.randn, N, out=result)
+    rand = "torch.rand", lambda g: g.uniform(N, out=y), partial(torch.rand, N, out=result)
+    dropout = "F.dropout", lambda g: g.dropout(x, 0.1)[0], partial(functional.dropout, given, 0.1)
+    yield Case("the CPU stream's normal, one thread", *pair(*randn, 1), 2.5)
+    yield Case("the CPU stream's normal", *pair(*randn, 2), 4, charted=True)
+    yield Case("the CPU stream's uniform", *pair(*rand, 2), 8)
+    yield Case("the CPU stream's dropout, allocating", *pair(*dropout, 2), 8)
 
 
 def _single_header(x: Any, y: Any) -> Iterator[Case]:

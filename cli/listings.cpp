@@ -4,7 +4,7 @@
 #include "commands.hpp"
 #include "formats.hpp"
 #include "samebits/samebits.hpp"
-#include "streams/torch_cuda/releases.hpp"
+#include "streams/releases.hpp"
 
 namespace samebits::cli {
 namespace {

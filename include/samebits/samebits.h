@@ -98,6 +98,17 @@ SAMEBITS_API samebits_status samebits_generator_get_state(const samebits_generat
 SAMEBITS_API samebits_status samebits_generator_set_state(samebits_generator* generator,
                                                           const uint8_t* state, size_t size);
 
+/* A generator of PyTorch's CPU stream. cpu is "x86" (as is NULL), "arm" or "x86-baseline". As a
+ * draw's generator it serves normal, uniform, randint, bernoulli, exponential, multinomial,
+ * randperm and dropout. samebits_generator_set_state and _destroy take it too. */
+SAMEBITS_API samebits_status samebits_torch_cpu_generator_create(uint64_t seed, const char* cpu,
+                                                                 const char* torch_version,
+                                                                 samebits_generator** generator);
+/* The bytes of torch.get_rng_state(). */
+enum { SAMEBITS_TORCH_CPU_STATE_BYTES = 5056 };
+SAMEBITS_API samebits_status samebits_torch_cpu_get_state(
+    const samebits_generator* generator, uint8_t state[SAMEBITS_TORCH_CPU_STATE_BYTES]);
+
 /* ---- The typed functions. `out` gives the dtype and the shape. ---- */
 
 /* Where a call's random numbers come from. */
@@ -182,6 +193,11 @@ SAMEBITS_API samebits_status samebits_multinomial(const samebits_draw* draw,
                                                   const int64_t* dim_order,
                                                   const samebits_tensor* out);
 /* </generated> */
+
+/* Tensor.normal_ on a CPU tensor that is not contiguous. The draw must have a CPU generator. */
+SAMEBITS_API samebits_status samebits_torch_cpu_strided_normal(const samebits_draw* draw,
+                                                               double mean, double std,
+                                                               const samebits_tensor* out);
 
 /* `out` is a vector. */
 SAMEBITS_API samebits_status samebits_randperm(const samebits_draw* draw,

@@ -9,3 +9,4 @@
 #include "samebits/registry.hpp"
 #include "samebits/runtime.hpp"
 #include "samebits/sequence_mask.hpp"
+#include "samebits/torch_cpu.hpp"

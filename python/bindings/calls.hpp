@@ -32,6 +32,17 @@ auto draw(std::string_view function, handle source, const Stateless& stateless,
   return without_gil([&] { return stateful(generator); });
 }
 
+/// `source` may also be a generator of the CPU stream.
+template <class Stateless, class Stateful>
+auto draw_on_either(std::string_view function, handle source, const Stateless& stateless,
+                    const Stateful& stateful) {
+  if (PyTuple_Check(source.ptr()) || !nb::isinstance<torch_cpu::Generator>(source))
+    return draw(function, source, stateless, stateful);
+  auto& generator = nb::cast<torch_cpu::Generator&>(source);
+  return without_gil([&] { return stateful(generator); });
+}
+
+void bind_generators(nb::module_& module);
 void bind_torch_cuda(nb::module_& module);
 
 }  // namespace samebits::python

@@ -118,38 +118,6 @@ nb::object py_sequence_mask(handle array, handle maxlen, handle dtype, handle ou
   return arrays.result(without_gil([&] { return sequence_mask(lengths, options); }), out);
 }
 
-void bind_generator(nb::module_& module) {
-  nb::class_<Generator>(module, "Generator")
-      .def("__init__",
-           [](Generator* self, const nb::tuple& stream) {
-             new (self) Generator(read_stream("Generator", stream));
-           })
-      .def("seed", &Generator::seed)
-      .def("offset", &Generator::offset)
-      .def("gpu", &Generator::gpu)
-      .def("torch_version", &Generator::torch_version)
-      .def(
-          "manual_seed",
-          [](Generator& self, handle seed) {
-            self.manual_seed(Argument("manual_seed", "seed", seed).seed());
-          },
-          nb::arg().none())
-      .def(
-          "set_offset",
-          [](Generator& self, handle offset) {
-            self.set_offset(Argument("Generator", "offset", offset).offset());
-          },
-          nb::arg().none())
-      .def("get_state",
-           [](const Generator& self) {
-             const auto state = self.get_state();
-             return nb::bytes(state.data(), state.size());
-           })
-      .def("set_state", [](Generator& self, const nb::bytes& state) {
-        self.set_state({static_cast<const uint8_t*>(state.data()), state.size()});
-      });
-}
-
 void bind_runtime(nb::module_& module) {
   define(
       module, "set_num_threads", +[](handle n) {
@@ -240,7 +208,7 @@ NB_MODULE(_core, module) {
   define(module, "boosted_trees_bucketize", py_boosted_trees_bucketize);
   define(module, "bucketize", py_bucketize);
   define(module, "sequence_mask", py_sequence_mask);
-  bind_generator(module);
+  bind_generators(module);
   bind_runtime(module);
   bind_releases(module);
   bind_registry(module);

@@ -133,7 +133,7 @@ class NamedCall {
     const auto dtype = attributes_.find("dtype");
     const DType* result = dtype == attributes_.end() ? nullptr : std::get_if<DType>(&dtype->second);
     const bool sizes_with_none =
-        port.form == ops::Form::Vector && port.arity == ops::Arity::Optional &&
+        port.form == ops::Form::Vector && port.arity == ops::Arity::Optional && port.literal &&
         (PyList_Check(item.value().ptr()) || PyTuple_Check(item.value().ptr()));
     if (!sizes_with_none)
       return arrays_.input(item, port, result != nullptr ? *result : DType::Float32);
@@ -163,6 +163,7 @@ class NamedCall {
       nb::list items;
       for (const auto& output : outputs.at(port.name))
         items.append(convert(output, port.name, items.size()));
+      if (port.arity == ops::Arity::Optional && items.size() == 0) continue;
       result[port.name.c_str()] = port.arity == ops::Arity::Dynamic ? nb::object(items) : items[0];
     }
     return result;

@@ -23,9 +23,9 @@ nb::object py_normal(handle source, handle shape, handle mean, handle std, handl
   options.execution = arrays.execution();
   // Even an operand of rank 0 says where the caller wants the result.
   if (!options.out.defined()) options.execution.device = arrays.device();
-  const auto y = draw(
+  const auto y = draw_on_either(
       "normal", source, [&](const Stream& stream) { return normal(shape_value, stream, options); },
-      [&](Generator& generator) { return generator.normal(shape_value, options); });
+      [&](auto& generator) { return generator.normal(shape_value, options); });
   return arrays.result(y, out);
 }
 
@@ -40,10 +40,10 @@ nb::object py_uniform(handle source, handle shape, handle low, handle high, hand
   options.high = arrays.argument("high", high).number();
   options.region = arrays.argument("region", region).region(shape_value.rank());
   options.execution = arrays.execution();
-  const auto y = draw(
+  const auto y = draw_on_either(
       "uniform", source,
       [&](const Stream& stream) { return uniform(shape_value, stream, options); },
-      [&](Generator& generator) { return generator.uniform(shape_value, options); });
+      [&](auto& generator) { return generator.uniform(shape_value, options); });
   return arrays.result(y, out);
 }
 
@@ -58,12 +58,12 @@ nb::object py_randint(handle source, handle shape, handle low, handle high, hand
   const auto high_value = arrays.argument("high", high).optional_integer();
   options.region = arrays.argument("region", region).region(shape_value.rank());
   options.execution = arrays.execution();
-  const auto y = draw(
+  const auto y = draw_on_either(
       "randint", source,
       [&](const Stream& stream) {
         return randint(shape_value, low_value, high_value, stream, options);
       },
-      [&](Generator& generator) {
+      [&](auto& generator) {
         return generator.randint(shape_value, low_value, high_value, options);
       });
   return arrays.result(y, out);
@@ -82,10 +82,10 @@ nb::object py_bernoulli(handle source, handle shape, handle p, handle dtype, han
   options.execution = arrays.execution();
   // Even an operand of rank 0 says where the caller wants the result.
   if (!options.out.defined()) options.execution.device = arrays.device();
-  const auto y = draw(
+  const auto y = draw_on_either(
       "bernoulli", source,
       [&](const Stream& stream) { return bernoulli(shape_value, p_value, stream, options); },
-      [&](Generator& generator) { return generator.bernoulli(shape_value, p_value, options); });
+      [&](auto& generator) { return generator.bernoulli(shape_value, p_value, options); });
   return arrays.result(y, out);
 }
 
@@ -96,9 +96,9 @@ nb::object py_randperm(handle source, handle n, handle dtype, handle out) {
   options.out = arrays.output(arrays.argument("out", out));
   const auto n_value = arrays.argument("n", n).integer();
   options.execution = arrays.execution();
-  const auto y = draw(
+  const auto y = draw_on_either(
       "randperm", source, [&](const Stream& stream) { return randperm(n_value, stream, options); },
-      [&](Generator& generator) { return generator.randperm(n_value, options); });
+      [&](auto& generator) { return generator.randperm(n_value, options); });
   return arrays.result(y, out);
 }
 
@@ -116,10 +116,10 @@ nb::object py_dropout(handle source, handle x, handle p, handle noise_shape, han
   options.dim_order = arrays.argument("dim_order", dim_order).optional_shape();
   options.storage_offset = arrays.argument("storage_offset", storage_offset).integer();
   options.execution = arrays.execution();
-  const auto [y, mask] = draw(
+  const auto [y, mask] = draw_on_either(
       "dropout", source,
       [&](const Stream& stream) { return dropout(x_value, p_value, stream, options); },
-      [&](Generator& generator) { return generator.dropout(x_value, p_value, options); });
+      [&](auto& generator) { return generator.dropout(x_value, p_value, options); });
   return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
 }
 
@@ -138,7 +138,7 @@ nb::object py_inplace_dropout(handle source, handle x, handle p, handle global_s
   const auto [y, mask] = draw(
       "inplace_dropout", source,
       [&](const Stream& stream) { return inplace_dropout(x_value, p_value, stream, options); },
-      [&](Generator& generator) { return generator.inplace_dropout(x_value, p_value, options); });
+      [&](auto& generator) { return generator.inplace_dropout(x_value, p_value, options); });
   return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
 }
 
@@ -156,7 +156,7 @@ nb::object py_feature_dropout(handle source, handle x, handle p, handle global_s
   const auto [y, mask] = draw(
       "feature_dropout", source,
       [&](const Stream& stream) { return feature_dropout(x_value, p_value, stream, options); },
-      [&](Generator& generator) { return generator.feature_dropout(x_value, p_value, options); });
+      [&](auto& generator) { return generator.feature_dropout(x_value, p_value, options); });
   return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
 }
 
@@ -175,7 +175,7 @@ nb::object py_alpha_dropout(handle source, handle x, handle p, handle global_sha
   const auto [y, mask] = draw(
       "alpha_dropout", source,
       [&](const Stream& stream) { return alpha_dropout(x_value, p_value, stream, options); },
-      [&](Generator& generator) { return generator.alpha_dropout(x_value, p_value, options); });
+      [&](auto& generator) { return generator.alpha_dropout(x_value, p_value, options); });
   return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
 }
 
@@ -195,9 +195,7 @@ nb::object py_feature_alpha_dropout(handle source, handle x, handle p, handle gl
       [&](const Stream& stream) {
         return feature_alpha_dropout(x_value, p_value, stream, options);
       },
-      [&](Generator& generator) {
-        return generator.feature_alpha_dropout(x_value, p_value, options);
-      });
+      [&](auto& generator) { return generator.feature_alpha_dropout(x_value, p_value, options); });
   return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
 }
 
@@ -211,10 +209,10 @@ nb::object py_exponential(handle source, handle shape, handle rate, handle dtype
   options.rate = arrays.argument("rate", rate).number();
   options.region = arrays.argument("region", region).region(shape_value.rank());
   options.execution = arrays.execution();
-  const auto y = draw(
+  const auto y = draw_on_either(
       "exponential", source,
       [&](const Stream& stream) { return exponential(shape_value, stream, options); },
-      [&](Generator& generator) { return generator.exponential(shape_value, options); });
+      [&](auto& generator) { return generator.exponential(shape_value, options); });
   return arrays.result(y, out);
 }
 
@@ -232,7 +230,7 @@ nb::object py_log_normal(handle source, handle shape, handle mean, handle std, h
   const auto y = draw(
       "log_normal", source,
       [&](const Stream& stream) { return log_normal(shape_value, stream, options); },
-      [&](Generator& generator) { return generator.log_normal(shape_value, options); });
+      [&](auto& generator) { return generator.log_normal(shape_value, options); });
   return arrays.result(y, out);
 }
 
@@ -249,7 +247,7 @@ nb::object py_cauchy(handle source, handle shape, handle median, handle sigma, h
   options.execution = arrays.execution();
   const auto y = draw(
       "cauchy", source, [&](const Stream& stream) { return cauchy(shape_value, stream, options); },
-      [&](Generator& generator) { return generator.cauchy(shape_value, options); });
+      [&](auto& generator) { return generator.cauchy(shape_value, options); });
   return arrays.result(y, out);
 }
 
@@ -266,7 +264,7 @@ nb::object py_geometric(handle source, handle shape, handle p, handle dtype, han
   const auto y = draw(
       "geometric", source,
       [&](const Stream& stream) { return geometric(shape_value, p_value, stream, options); },
-      [&](Generator& generator) { return generator.geometric(shape_value, p_value, options); });
+      [&](auto& generator) { return generator.geometric(shape_value, p_value, options); });
   return arrays.result(y, out);
 }
 
@@ -284,7 +282,7 @@ nb::object py_rrelu_slope(handle source, handle shape, handle lower, handle uppe
   const auto y = draw(
       "rrelu_slope", source,
       [&](const Stream& stream) { return rrelu_slope(shape_value, stream, options); },
-      [&](Generator& generator) { return generator.rrelu_slope(shape_value, options); });
+      [&](auto& generator) { return generator.rrelu_slope(shape_value, options); });
   return arrays.result(y, out);
 }
 
@@ -297,7 +295,7 @@ nb::object py_poisson(handle source, handle rate, handle out) {
   options.execution = arrays.execution();
   const auto y = draw(
       "poisson", source, [&](const Stream& stream) { return poisson(rate_value, stream, options); },
-      [&](Generator& generator) { return generator.poisson(rate_value, options); });
+      [&](auto& generator) { return generator.poisson(rate_value, options); });
   return arrays.result(y, out);
 }
 
@@ -312,7 +310,7 @@ nb::object py_standard_gamma(handle source, handle concentration, handle out) {
   const auto y = draw(
       "standard_gamma", source,
       [&](const Stream& stream) { return standard_gamma(concentration_value, stream, options); },
-      [&](Generator& generator) { return generator.standard_gamma(concentration_value, options); });
+      [&](auto& generator) { return generator.standard_gamma(concentration_value, options); });
   return arrays.result(y, out);
 }
 
@@ -327,10 +325,10 @@ nb::object py_multinomial(handle source, handle weights, handle num_samples, han
   options.replacement = arrays.argument("replacement", replacement).flag();
   options.dim_order = arrays.argument("dim_order", dim_order).optional_shape();
   options.execution = arrays.execution();
-  const auto y = draw(
+  const auto y = draw_on_either(
       "multinomial", source,
       [&](const Stream& stream) { return multinomial(weights_value, stream, options); },
-      [&](Generator& generator) { return generator.multinomial(weights_value, options); });
+      [&](auto& generator) { return generator.multinomial(weights_value, options); });
   return arrays.result(y, out);
 }
 
@@ -348,7 +346,7 @@ nb::object py_attention_dropout_mask(handle source, handle shape, handle p, hand
       [&](const Stream& stream) {
         return attention_dropout_mask(shape_value, p_value, backend_value, stream, options);
       },
-      [&](Generator& generator) {
+      [&](auto& generator) {
         return generator.attention_dropout_mask(shape_value, p_value, backend_value, options);
       });
   return arrays.result(y);

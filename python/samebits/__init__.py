@@ -7,7 +7,7 @@
 import importlib
 from types import ModuleType
 
-from . import ops
+from . import ops, torch_cpu
 from ._generator import Generator
 from ._operators import (
     boosted_trees_bucketize,
@@ -75,6 +75,7 @@ __all__ = [
     "set_cpu_target",
     "set_num_threads",
     "tfjs_dropout",
+    "torch_cpu",
     "torch_versions",
     "unpack_mask",
 ]

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _core
+from ._interop import state_bytes
 from ._types import Array, ArrayLike, DTypeLike, NoiseShape, Region, Shape
 
 
@@ -53,15 +54,7 @@ class Generator:
 
     def set_state(self, state: ArrayLike) -> None:
         """Takes what `get_state()` or `torch.cuda.get_rng_state()` returned."""
-        try:
-            view = memoryview(state.numpy() if hasattr(state, "numpy") else state)
-        except TypeError:
-            raise TypeError(
-                f"set_state: state must be bytes or a uint8 array, got {type(state).__name__}"
-            ) from None
-        if view.itemsize != 1:
-            raise TypeError(f"set_state: state must hold bytes, got items of size {view.itemsize}")
-        self._core.set_state(view.tobytes())
+        self._core.set_state(state_bytes(state))
 
     # <generated Python methods>
     def normal(

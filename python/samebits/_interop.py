@@ -145,6 +145,18 @@ def _import_host(value: Any, label: str, writable: bool) -> Any:
     return array
 
 
+def state_bytes(state: Any) -> bytes:
+    try:
+        view = memoryview(state.numpy() if hasattr(state, "numpy") else state)
+    except TypeError:
+        raise TypeError(
+            f"set_state: state must be bytes or a uint8 array, got {type(state).__name__}"
+        ) from None
+    if view.itemsize != 1:
+        raise TypeError(f"set_state: state must hold bytes, got items of size {view.itemsize}")
+    return view.tobytes()
+
+
 def empty_beside(array: Any, shape: tuple[int, ...], dtype: str) -> Any:
     """A new array of the same framework, on the same CUDA device."""
     if _is_torch(array):

@@ -1,4 +1,4 @@
-// The generator, and the typed functions that are written by hand.
+// The typed functions that are written by hand.
 
 #include <algorithm>
 
@@ -8,38 +8,6 @@
 using namespace samebits;
 using namespace samebits::detail;
 using namespace samebits::detail::c;
-
-samebits_status samebits_generator_create(uint64_t seed, uint64_t offset, const char* gpu,
-                                          const char* torch_version,
-                                          samebits_generator** generator) {
-  return shielded("Generator", [&] {
-    required(generator, "generator");
-    *generator = new samebits_generator{Generator(to_stream(seed, offset, gpu, torch_version))};
-  });
-}
-
-void samebits_generator_destroy(samebits_generator* generator) { delete generator; }
-
-samebits_status samebits_generator_offset(const samebits_generator* generator, uint64_t* offset) {
-  return shielded("Generator", [&] {
-    *required(offset, "offset") = required(generator, "generator")->generator.offset();
-  });
-}
-
-samebits_status samebits_generator_get_state(const samebits_generator* generator,
-                                             uint8_t state[16]) {
-  return shielded("get_state", [&] {
-    const auto bytes = required(generator, "generator")->generator.get_state();
-    std::copy(bytes.begin(), bytes.end(), required(state, "state"));
-  });
-}
-
-samebits_status samebits_generator_set_state(samebits_generator* generator, const uint8_t* state,
-                                             size_t size) {
-  return shielded("set_state", [&] {
-    required(generator, "generator")->generator.set_state({required(state, "state"), size});
-  });
-}
 
 const char* samebits_torch_version(size_t index) {
   const char* version = nullptr;
@@ -64,8 +32,10 @@ samebits_status samebits_randperm(const samebits_draw* draw, const samebits_tens
     const Tensor y = to_tensor(out, "out");
     if (!place(draw, y.shape()).second.empty()) fail_value("a permutation has no regions");
     const RandpermOptions options{y.dtype(), {.cuda_stream = out->cuda_stream}, y};
-    draw->generator != nullptr ? draw->generator->generator.randperm(y.size(), options)
-                               : randperm(y.size(), to_stream(*draw), options);
+    if (draw->generator != nullptr)
+      return with_either(draw->generator,
+                         [&](auto& either) { either.randperm(y.size(), options); });
+    randperm(y.size(), to_stream(*draw), options);
   });
 }
 
@@ -84,8 +54,9 @@ samebits_status samebits_dropout(const samebits_draw* draw, const samebits_tenso
                        .dim_order = to_dim_order(given.dim_order, input),
                        .storage_offset = given.storage_offset};
     prepare_dropout(draw, input, out, mask, all);
-    draw->generator != nullptr ? draw->generator->generator.dropout(input, p, all)
-                               : dropout(input, p, to_stream(*draw), all);
+    if (draw->generator != nullptr)
+      return with_either(draw->generator, [&](auto& either) { either.dropout(input, p, all); });
+    dropout(input, p, to_stream(*draw), all);
   });
 }
 
@@ -99,7 +70,7 @@ samebits_status samebits_attention_dropout_mask(const samebits_draw* draw, const
     options.execution.device = bits.device();
     required(backend, "backend");
     draw->generator != nullptr
-        ? draw->generator->generator.attention_dropout_mask(whole, p, backend, options)
+        ? held<Generator>(draw->generator).attention_dropout_mask(whole, p, backend, options)
         : attention_dropout_mask(whole, p, backend, to_stream(*draw), options);
   });
 }

@@ -115,7 +115,7 @@ samebits_status samebits_call_set_ints(samebits_call* call, const char* name, co
 samebits_status samebits_call_set_generator(samebits_call* call, samebits_generator* generator) {
   return shielded(name_of(call), [&] {
     required(call, "call")->options.generator =
-        generator != nullptr ? &generator->generator : nullptr;
+        generator != nullptr ? &held<Generator>(generator) : nullptr;
   });
 }
 

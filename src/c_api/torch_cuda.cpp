@@ -14,8 +14,10 @@ samebits_status samebits_normal(const samebits_draw* draw, double mean, double s
     options.mean = mean;
     options.std = std;
     const Shape shape_value = prepare_fill(draw, out, options);
-    draw->generator != nullptr ? draw->generator->generator.normal(shape_value, options)
-                               : normal(shape_value, to_stream(*draw), options);
+    if (draw->generator != nullptr)
+      return with_either(draw->generator,
+                         [&](auto& either) { either.normal(shape_value, options); });
+    normal(shape_value, to_stream(*draw), options);
   });
 }
 
@@ -26,8 +28,10 @@ samebits_status samebits_uniform(const samebits_draw* draw, double low, double h
     options.low = low;
     options.high = high;
     const Shape shape_value = prepare_fill(draw, out, options);
-    draw->generator != nullptr ? draw->generator->generator.uniform(shape_value, options)
-                               : uniform(shape_value, to_stream(*draw), options);
+    if (draw->generator != nullptr)
+      return with_either(draw->generator,
+                         [&](auto& either) { either.uniform(shape_value, options); });
+    uniform(shape_value, to_stream(*draw), options);
   });
 }
 
@@ -38,9 +42,11 @@ samebits_status samebits_randint(const samebits_draw* draw, int64_t low, int64_t
     const auto low_value = low;
     const auto high_value = high;
     const Shape shape_value = prepare_fill(draw, out, options);
-    draw->generator != nullptr
-        ? draw->generator->generator.randint(shape_value, low_value, high_value, options)
-        : randint(shape_value, low_value, high_value, to_stream(*draw), options);
+    if (draw->generator != nullptr)
+      return with_either(draw->generator, [&](auto& either) {
+        either.randint(shape_value, low_value, high_value, options);
+      });
+    randint(shape_value, low_value, high_value, to_stream(*draw), options);
   });
 }
 
@@ -50,8 +56,10 @@ samebits_status samebits_bernoulli(const samebits_draw* draw, double p,
     BernoulliOptions options;
     const auto p_value = p;
     const Shape shape_value = prepare_fill(draw, out, options);
-    draw->generator != nullptr ? draw->generator->generator.bernoulli(shape_value, p_value, options)
-                               : bernoulli(shape_value, p_value, to_stream(*draw), options);
+    if (draw->generator != nullptr)
+      return with_either(draw->generator,
+                         [&](auto& either) { either.bernoulli(shape_value, p_value, options); });
+    bernoulli(shape_value, p_value, to_stream(*draw), options);
   });
 }
 
@@ -65,7 +73,7 @@ samebits_status samebits_inplace_dropout(const samebits_draw* draw, const samebi
     options.dim_order = to_dim_order(dim_order, x_value);
     prepare_dropout(draw, x_value, out, mask, options);
     draw->generator != nullptr
-        ? draw->generator->generator.inplace_dropout(x_value, p_value, options)
+        ? held<Generator>(draw->generator).inplace_dropout(x_value, p_value, options)
         : inplace_dropout(x_value, p_value, to_stream(*draw), options);
   });
 }
@@ -79,7 +87,7 @@ samebits_status samebits_feature_dropout(const samebits_draw* draw, const samebi
     const auto p_value = p;
     prepare_dropout(draw, x_value, out, mask, options);
     draw->generator != nullptr
-        ? draw->generator->generator.feature_dropout(x_value, p_value, options)
+        ? held<Generator>(draw->generator).feature_dropout(x_value, p_value, options)
         : feature_dropout(x_value, p_value, to_stream(*draw), options);
   });
 }
@@ -93,8 +101,9 @@ samebits_status samebits_alpha_dropout(const samebits_draw* draw, const samebits
     const auto p_value = p;
     options.dim_order = to_dim_order(dim_order, x_value);
     prepare_dropout(draw, x_value, out, mask, options);
-    draw->generator != nullptr ? draw->generator->generator.alpha_dropout(x_value, p_value, options)
-                               : alpha_dropout(x_value, p_value, to_stream(*draw), options);
+    draw->generator != nullptr
+        ? held<Generator>(draw->generator).alpha_dropout(x_value, p_value, options)
+        : alpha_dropout(x_value, p_value, to_stream(*draw), options);
   });
 }
 
@@ -107,7 +116,7 @@ samebits_status samebits_feature_alpha_dropout(const samebits_draw* draw, const 
     const auto p_value = p;
     prepare_dropout(draw, x_value, out, mask, options);
     draw->generator != nullptr
-        ? draw->generator->generator.feature_alpha_dropout(x_value, p_value, options)
+        ? held<Generator>(draw->generator).feature_alpha_dropout(x_value, p_value, options)
         : feature_alpha_dropout(x_value, p_value, to_stream(*draw), options);
   });
 }
@@ -118,8 +127,10 @@ samebits_status samebits_exponential(const samebits_draw* draw, double rate,
     ExponentialOptions options;
     options.rate = rate;
     const Shape shape_value = prepare_fill(draw, out, options);
-    draw->generator != nullptr ? draw->generator->generator.exponential(shape_value, options)
-                               : exponential(shape_value, to_stream(*draw), options);
+    if (draw->generator != nullptr)
+      return with_either(draw->generator,
+                         [&](auto& either) { either.exponential(shape_value, options); });
+    exponential(shape_value, to_stream(*draw), options);
   });
 }
 
@@ -130,7 +141,7 @@ samebits_status samebits_log_normal(const samebits_draw* draw, double mean, doub
     options.mean = mean;
     options.std = std;
     const Shape shape_value = prepare_fill(draw, out, options);
-    draw->generator != nullptr ? draw->generator->generator.log_normal(shape_value, options)
+    draw->generator != nullptr ? held<Generator>(draw->generator).log_normal(shape_value, options)
                                : log_normal(shape_value, to_stream(*draw), options);
   });
 }
@@ -142,7 +153,7 @@ samebits_status samebits_cauchy(const samebits_draw* draw, double median, double
     options.median = median;
     options.sigma = sigma;
     const Shape shape_value = prepare_fill(draw, out, options);
-    draw->generator != nullptr ? draw->generator->generator.cauchy(shape_value, options)
+    draw->generator != nullptr ? held<Generator>(draw->generator).cauchy(shape_value, options)
                                : cauchy(shape_value, to_stream(*draw), options);
   });
 }
@@ -153,8 +164,9 @@ samebits_status samebits_geometric(const samebits_draw* draw, double p,
     GeometricOptions options;
     const auto p_value = p;
     const Shape shape_value = prepare_fill(draw, out, options);
-    draw->generator != nullptr ? draw->generator->generator.geometric(shape_value, p_value, options)
-                               : geometric(shape_value, p_value, to_stream(*draw), options);
+    draw->generator != nullptr
+        ? held<Generator>(draw->generator).geometric(shape_value, p_value, options)
+        : geometric(shape_value, p_value, to_stream(*draw), options);
   });
 }
 
@@ -165,7 +177,7 @@ samebits_status samebits_rrelu_slope(const samebits_draw* draw, double lower, do
     options.lower = lower;
     options.upper = upper;
     const Shape shape_value = prepare_fill(draw, out, options);
-    draw->generator != nullptr ? draw->generator->generator.rrelu_slope(shape_value, options)
+    draw->generator != nullptr ? held<Generator>(draw->generator).rrelu_slope(shape_value, options)
                                : rrelu_slope(shape_value, to_stream(*draw), options);
   });
 }
@@ -176,7 +188,7 @@ samebits_status samebits_poisson(const samebits_draw* draw, const samebits_tenso
     PoissonOptions options;
     const auto rate_value = to_tensor(rate, "rate");
     prepare_output(draw, out, options);
-    draw->generator != nullptr ? draw->generator->generator.poisson(rate_value, options)
+    draw->generator != nullptr ? held<Generator>(draw->generator).poisson(rate_value, options)
                                : poisson(rate_value, to_stream(*draw), options);
   });
 }
@@ -189,7 +201,7 @@ samebits_status samebits_standard_gamma(const samebits_draw* draw,
     const auto concentration_value = to_tensor(concentration, "concentration");
     prepare_output(draw, out, options);
     draw->generator != nullptr
-        ? draw->generator->generator.standard_gamma(concentration_value, options)
+        ? held<Generator>(draw->generator).standard_gamma(concentration_value, options)
         : standard_gamma(concentration_value, to_stream(*draw), options);
   });
 }
@@ -204,8 +216,10 @@ samebits_status samebits_multinomial(const samebits_draw* draw, const samebits_t
     options.replacement = replacement != 0;
     options.dim_order = to_dim_order(dim_order, weights_value);
     prepare_output(draw, out, options);
-    draw->generator != nullptr ? draw->generator->generator.multinomial(weights_value, options)
-                               : multinomial(weights_value, to_stream(*draw), options);
+    if (draw->generator != nullptr)
+      return with_either(draw->generator,
+                         [&](auto& either) { either.multinomial(weights_value, options); });
+    multinomial(weights_value, to_stream(*draw), options);
   });
 }
 

@@ -2,14 +2,33 @@
 
 // The arguments of the typed C functions, as the C++ ones take them.
 
+#include <variant>
+
 #include "c_api/boundary.hpp"
 #include "core/overlap.hpp"
 
 struct samebits_generator {
-  samebits::Generator generator;
+  std::variant<samebits::Generator, samebits::torch_cpu::Generator> either;
 };
 
 namespace samebits::detail::c {
+
+/// The generator behind a handle, which must be of this stream.
+template <class G, class Handle>
+auto& held(Handle* handle) {
+  auto* generator = std::get_if<G>(&required(handle, "generator")->either);
+  if (generator == nullptr) {
+    constexpr bool kCuda = std::is_same_v<G, Generator>;
+    fail_value("generator must be of the ", kCuda ? "CUDA" : "CPU", " stream, got one of the ",
+               kCuda ? "CPU" : "CUDA", " stream");
+  }
+  return *generator;
+}
+
+template <class F>
+void with_either(samebits_generator* handle, const F& f) {
+  std::visit(f, required(handle, "generator")->either);
+}
 
 inline Stream to_stream(uint64_t seed, uint64_t offset, const char* gpu,
                         const char* torch_version) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "call/torch_cuda/parts.hpp"
+#include "call/parts.hpp"
 
 namespace samebits::detail {
 

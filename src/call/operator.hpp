@@ -60,7 +60,8 @@ class Arguments {
   std::map<std::string, DType, std::less<>> bound_types_;
 };
 
-/// In the order of the schema's outputs. A dynamic output comes last, and takes all that remain.
+/// In the order of the schema's outputs. A dynamic or optional output comes last, and takes any
+/// that remain.
 using OutputShapes = std::vector<std::optional<Shape>>;
 
 struct Operator {

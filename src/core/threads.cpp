@@ -5,15 +5,12 @@
 
 #include "core/errors.hpp"
 #include "core/float_environment.hpp"
+#include "core/fork.hpp"
 #include "core/portable.hpp"
 #include "samebits/runtime.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
-#include <pthread.h>
-
-#include <fstream>
-#include <sstream>
 #endif
 
 namespace samebits {
@@ -21,27 +18,6 @@ namespace {
 
 constexpr int kMaxThreads = 1024;
 std::atomic<int> requested_threads{0};
-
-#ifdef _OPENMP
-
-// A process may fork after another library has used OpenMP, and load us only then. Linux knows.
-bool forked_without_exec() {
-  constexpr unsigned kForkNoExecFlag = 0x40;
-  constexpr int kFieldsBeforeFlags = 6;
-  std::string line;
-  std::getline(std::ifstream("/proc/self/stat"), line);
-  std::istringstream fields(line.substr(line.rfind(')') + 1));
-  std::string skipped;
-  for (int i = 0; i < kFieldsBeforeFlags; ++i) fields >> skipped;
-  unsigned flags = 0;
-  return fields >> flags && (flags & kForkNoExecFlag) != 0;
-}
-
-// libgomp's threads do not survive a fork, and it would wait for them for ever.
-std::atomic<bool> forked{forked_without_exec()};
-[[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] { forked = true; });
-
-#endif
 
 }  // namespace
 
@@ -55,7 +31,8 @@ void set_num_threads(int count) {
 
 int num_threads() {
 #ifdef _OPENMP
-  if (forked) return 1;
+  // libgomp's threads do not survive a fork, and it would wait for them for ever.
+  if (detail::fork_depth() > 0) return 1;
   const int requested = requested_threads;
   return requested > 0 ? requested : std::min(omp_get_max_threads(), kMaxThreads);
 #else

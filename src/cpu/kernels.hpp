@@ -12,6 +12,7 @@
 
 #include "engines/alea.hpp"
 #include "streams/bucketize.hpp"
+#include "streams/torch_cpu/distributions.hpp"
 #include "streams/torch_cuda/attention.hpp"
 #include "streams/torch_cuda/distributions.hpp"
 #include "streams/torch_cuda/samplers.hpp"
@@ -167,6 +168,13 @@ struct Kernels {
   void (*log2_unit)(const float* x, int count, float* out);
   void (*exp2_unit)(const float* x, int count, float* out);
   void (*reciprocal_unit)(const float* x, int count, float* out);
+
+  /// PyTorch's CPU stream. This appends `count` words to the 624 at `x`, which is aligned.
+  void (*twist)(uint32_t* x, int count);
+  void (*cpu_transform)(const cpu_stream::AnyDistribution& distribution, cpu_stream::RawWords draws,
+                        int count, uint8_t* out);
+  /// A Bernoulli's elements as packed bits.
+  void (*cpu_hit_bits)(const uint32_t* raw, int count, uint64_t threshold, uint8_t* bits);
 };
 
 /// The definitions in streams/, element by element.

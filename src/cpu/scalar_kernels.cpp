@@ -147,16 +147,42 @@ void sines_cosines(const float* radians, int count, float* sines, float* cosines
   if (cosines != nullptr) std::transform(radians, radians + count, cosines, cosine32);
 }
 
+void twist(uint32_t* x, int count) {
+  for (int i = 0; i < count; ++i)
+    x[i + Mt19937::kWords] = Mt19937::twisted(x[i], x[i + 1], x[i + Mt19937::kMiddle]);
+}
+
+void cpu_hit_bits(const uint32_t* raw, int count, uint64_t threshold, uint8_t* bits) {
+  for (int i = 0; i < count; ++i) put_bit(bits, i, cpu_stream::RawWords{raw}.bits53(i) < threshold);
+}
+
 }  // namespace
 
 const Kernels& scalar_kernels() {
-  static constexpr Kernels kTable{"scalar",        philox_row,      philox_at,
-                                  transform,       uniforms,        sample,
-                                  widen,           find_nonzero,    next_contender,
-                                  flash_bits,      serial_planes,   keep_planes,
-                                  apply_mask,      alea_bits,       bucketize,
-                                  mask_rows,       each<log32>,     sines_cosines,
-                                  each<log2_unit>, each<exp2_unit>, each<reciprocal_unit>};
+  static constexpr Kernels kTable{"scalar",
+                                  philox_row,
+                                  philox_at,
+                                  transform,
+                                  uniforms,
+                                  sample,
+                                  widen,
+                                  find_nonzero,
+                                  next_contender,
+                                  flash_bits,
+                                  serial_planes,
+                                  keep_planes,
+                                  apply_mask,
+                                  alea_bits,
+                                  bucketize,
+                                  mask_rows,
+                                  each<log32>,
+                                  sines_cosines,
+                                  each<log2_unit>,
+                                  each<exp2_unit>,
+                                  each<reciprocal_unit>,
+                                  twist,
+                                  cpu_stream::transform_by_definition,
+                                  cpu_hit_bits};
   return kTable;
 }
 

@@ -51,16 +51,19 @@ namespace samebits::detail::cpu::HWY_NAMESPACE {
 #include "cpu/vector/attention.inl"
 #include "cpu/vector/dropout.inl"
 #include "cpu/vector/counting.inl"
+#include "cpu/vector/twister.inl"
+#include "cpu/vector/cpu_normal.inl"
 // clang-format on
 
 constexpr const char* kName = HWY_TARGET == HWY_AVX3   ? "avx512"
                               : HWY_TARGET == HWY_AVX2 ? "avx2"
                                                        : "neon";
 
-constexpr Kernels kTable{
-    kName,        philox_row,     philox_at,  transform,     uniforms,    sample,     widen,
-    find_nonzero, next_contender, flash_bits, serial_planes, keep_planes, apply_mask, alea_bits,
-    bucketize,    mask_rows,      logs,       sines_cosines, log2s,       exp2s,      reciprocals};
+constexpr Kernels kTable{kName,         philox_row,  philox_at,     transform,      uniforms,
+                         sample,        widen,       find_nonzero,  next_contender, flash_bits,
+                         serial_planes, keep_planes, apply_mask,    alea_bits,      bucketize,
+                         mask_rows,     logs,        sines_cosines, log2s,          exp2s,
+                         reciprocals,   twist,       cpu_transform, cpu_hit_bits};
 
 }  // namespace samebits::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -1,4 +1,5 @@
 #include "ops/operators.hpp"
+#include "registry/torch_cpu.hpp"
 #include "registry/torch_cuda.hpp"
 
 namespace samebits::ops {
@@ -12,6 +13,7 @@ const std::vector<Operator>& operators() {
     list.insert(list.end(), {dropout_grad_operator(), tfjs_dropout_operator(),
                              boosted_trees_bucketize_operator(), bucketize_operator(),
                              sequence_mask_operator()});
+    for (Operator& op : torch_cpu_operators(list)) list.push_back(std::move(op));
     return list;
   }();
   return all;
@@ -31,6 +33,7 @@ Result by_output(const Schema& schema, const std::vector<Item>& items, const Con
   auto next = items.begin();
   for (const Port& port : schema.outputs) {
     auto& list = result[port.name];
+    if (next == items.end()) continue;
     for (const auto last = port.arity == Arity::Dynamic ? items.end() : next + 1; next != last;
          ++next) {
       list.push_back(convert(port, *next));

@@ -17,7 +17,7 @@ namespace samebits::detail {
 /// Normal's mean or std: a tensor of the result's shape, or else a number.
 struct Moment {
   Tensor tensor;
-  double number;
+  double number = 0;
 };
 
 /// One search. The boundaries are contiguous, aligned, sorted and on the CPU.

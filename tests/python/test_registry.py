@@ -17,7 +17,7 @@ def examples(shape, dtype):
     y, mask = sb.dropout(x, 0.25, **STREAM, noise_shape=noise)
     columns, limits = [x32.ravel(), x32.ravel()[:2]], [[-7.5, 0], [1]]
     typed, weights = {"dtype": dtype}, abs(ramp((2 * shape[0], 4), dtype))
-    return {
+    table = {
         "StatelessNormal": (
             {**fill, "mean": 0.1, "std": [0.3]},
             typed,
@@ -103,6 +103,23 @@ def examples(shape, dtype):
         ),
         "SequenceMask": ({"X": -x32}, {"out_dtype": dtype}, [sb.sequence_mask(-x32, dtype=dtype)]),
     }
+    for name, method, values, attrs in [
+        ("Normal", "normal", {"shape": shape, "mean": 0.1, "std": [0.3]}, typed),
+        ("StridedNormal", "strided_normal", {"shape": shape, "mean": 0.1, "std": 0.3}, typed),
+        ("Uniform", "uniform", {"shape": shape, "low": 1, "high": 2.5}, typed),
+        ("Randint", "randint", {"shape": shape, "low": -3, "high": 9}, {}),
+        ("Bernoulli", "bernoulli", {"shape": shape, "p": 0.3}, {}),
+        ("Exponential", "exponential", {"shape": shape, "rate": 2}, typed),
+        ("Randperm", "randperm", {"n": x.size}, {}),
+        ("Multinomial", "multinomial", {"weights": weights, "num_samples": 1}, {}),
+        ("Dropout", "dropout", {"x": x, "p": 0.25, "noise_shape": noise}, {}),
+    ]:
+        g = sb.torch_cpu.Generator(5, "arm")
+        result = getattr(g, method)(**values, **attrs)
+        results = [*(result if method == "dropout" else [result]), np.uint8(list(g.get_state()))]
+        attrs = {**attrs, "cpu": "arm", "with_state": True}
+        table[f"Cpu{name}"] = ({**values, "seed": 5}, attrs, results)
+    return table
 
 
 def flat(outputs):

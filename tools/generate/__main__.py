@@ -20,7 +20,15 @@ Parts = dict[str, Callable[[], Iterator[str]]]
 def targets(root: Path) -> dict[str, Parts]:
     table = signatures.read(root / "src/signatures.toml")
     gpus = cards.read(root / "src/streams/torch_cuda/gpus.csv")
+    on_cpu = [s for s in table if s.on_cpu]
+    as_on_cpu = "As a CPU draws it. The arguments are those of `samebits.{}`."
     return {
+        "include/samebits/torch_cpu.hpp": {"CPU methods": partial(cpp.methods, on_cpu)},
+        "src/ops/torch_cpu/functions.hpp": {"CPU bodies": partial(cpp.cpu_bodies, on_cpu)},
+        "src/ops/torch_cpu/functions.cpp": {"CPU functions": partial(cpp.cpu_functions, on_cpu)},
+        "python/samebits/torch_cpu.py": {
+            "CPU Python methods": partial(python.methods, on_cpu, as_on_cpu)
+        },
         "include/samebits/random.hpp": {"declarations": partial(cpp.declarations, table)},
         "include/samebits/generator.hpp": {"methods": partial(cpp.methods, table)},
         "include/samebits/samebits.h": {"C declarations": partial(c.declarations, table)},

@@ -41,9 +41,14 @@ def functions(signatures: list[Signature]) -> Iterator[str]:
             yield "    prepare_dropout(draw, x_value, out, mask, options);"
         else:
             yield "    prepare_output(draw, out, options);"
-        yield f"""    draw->generator != nullptr
-        ? draw->generator->generator.{s.name}({argument_list(s, suffix="_value")})
-        : {s.name}({argument_list(s, "to_stream(*draw)", "_value")});
-  }});
-}}"""
+        method = f"{s.name}({argument_list(s, suffix='_value')})"
+        function = f"{s.name}({argument_list(s, 'to_stream(*draw)', '_value')})"
+        if s.on_cpu:
+            yield f"""    if (draw->generator != nullptr)
+      return with_either(draw->generator, [&](auto& either) {{ either.{method}; }});
+    {function};"""
+        else:
+            yield f"""    draw->generator != nullptr
+        ? held<Generator>(draw->generator).{method} : {function};"""
+        yield "  });\n}"
     yield ""

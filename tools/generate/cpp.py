@@ -83,6 +83,23 @@ def functions(signatures: list[Signature]) -> Iterator[str]:
     yield ""
 
 
+def cpu_bodies(signatures: list[Signature]) -> Iterator[str]:
+    for s in signatures:
+        yield f"{s.result_type} draw_{s.name}(Turn& turn, {parameter_list(s)});"
+
+
+def cpu_functions(signatures: list[Signature]) -> Iterator[str]:
+    for s in signatures:
+        yield f"""
+{s.result_type} Generator::{s.name}({parameter_list(s)}) {{
+  return guarded("{s.name}", [&] {{
+    Turn turn(*this);
+    return draw_{s.name}(turn, {argument_list(s)});
+  }});
+}}"""
+    yield ""
+
+
 def distribution_includes(signatures: list[Signature]) -> Iterator[str]:
     for name in sorted(snake(s.distribution) for s in signatures if s.distribution):
         yield f'#include "streams/torch_cuda/distributions/{name}.hpp"'

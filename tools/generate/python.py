@@ -38,10 +38,11 @@ def _binding(s: Signature) -> Iterator[str]:
         yield f'  static const ops::Port& {p.name}_port = port("{s.schema}", "{p.name}");'
     yield f'  Arrays arrays("{s.name}");\n  {s.options_type} options;'
     yield from ("  " + line for line in _reads(s))
-    yield f"""  const auto {"[y, mask]" if s.result == "dropout" else "y"} = draw(
+    results = "[y, mask]" if s.result == "dropout" else "y"
+    yield f"""  const auto {results} = {"draw_on_either" if s.on_cpu else "draw"}(
       "{s.name}", source,
       [&](const Stream& stream) {{ return {s.name}({argument_list(s, "stream", "_value")}); }},
-      [&](Generator& generator) {{
+      [&](auto& generator) {{
         return generator.{s.name}({argument_list(s, "", "_value")});
       }});"""
     y = "arrays.result(y, out)" if s.of_kind("out") else "arrays.result(y)"
@@ -100,10 +101,10 @@ def functions(signatures: list[Signature]) -> Iterator[str]:
     yield "\n"
 
 
-def methods(signatures: list[Signature]) -> Iterator[str]:
+def methods(signatures: list[Signature], see: str = "See `samebits.{}`.") -> Iterator[str]:
     for s in signatures:
         yield "    " + _head(s, ["self"], [])
-        yield f'        """See `samebits.{s.name}`."""'
+        yield f'        """{see.format(s.name)}"""'
         yield f"        {_call(s, 'self._core')}\n"
 
 

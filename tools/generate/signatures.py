@@ -45,6 +45,7 @@ class Signature:
     infer: str = ""
     by_hand: list[str] = field(default_factory=list)
     assumes_gpu: bool = False
+    on_cpu: bool = False
     aten: list[str] = field(default_factory=list)
     verify: list[list[float]] = field(default_factory=list)
 

@@ -83,7 +83,7 @@ def install(options: Options, is_child: bool) -> None:
     if is_child:
         dataclasses.replace(options, rank=os.environ.get("RANK")).hand_down()
     machine = Machine(options, version, draws)
-    mode = Mode(machine, options.lenient)
+    mode = Mode(machine, options.lenient, options.cpu)
     if options.torch_version is None and version != installed:
         mode.warn_once(
             "release",

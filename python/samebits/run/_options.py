@@ -25,6 +25,7 @@ class Options:
     log: str | None
     #: The RANK of the process that was given the command.
     rank: str | None
+    cpu: str | None = None
 
     def hand_down(self) -> None:
         """Any Python that this process starts then follows, once it imports torch."""
@@ -68,6 +69,12 @@ def _parser() -> argparse.ArgumentParser:
         help="the PyTorch release whose numbers to draw (default: the installed one)",
     )
     add(
+        "--cpu",
+        choices=("x86", "arm", "x86-baseline"),
+        help="give the script's CPU draws the numbers of this kind of Linux machine, under that "
+        "release (default: leave them to the installed PyTorch)",
+    )
+    add(
         "--unsupported",
         choices=("raise", "torch"),
         default="raise",
@@ -106,5 +113,6 @@ def parse(arguments: Sequence[str]) -> tuple[Options, Program]:
         given.unsupported == "torch",
         None if given.log is None else os.path.abspath(given.log),
         os.environ.get("RANK"),
+        given.cpu,
     )
     return options, Program(words[0], given.is_module, words[1:])

@@ -44,6 +44,8 @@ class _ThisThread(threading.local):
     card_of_noise: int | None = None
     #: Whether PyTorch is making a draw that cannot be reproduced.
     standing_in = False
+    #: Whether PyTorch is taking apart an operator on the CPU whose only draws are dropout's.
+    in_dropout = False
     #: Whether autocast has dealt with the operator that is running.
     was_cast = False
 

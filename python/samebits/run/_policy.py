@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import os
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -16,6 +17,7 @@ from ..torch._kernels import Arguments
 from ..torch._parts import dense_strides
 from ..torch._private import OpOverload
 from ..torch._source import Source
+from ._host import Host
 from ._machine import Machine, source_behind
 from ._place import first_card, here
 
@@ -40,9 +42,24 @@ def _check_generator(generator: torch.Generator | None, on_card: bool) -> None:
 class Policy(Engine):
     speaker = "samebits.run"
 
-    def __init__(self, machine: Machine, lenient: bool) -> None:
+    def __init__(self, machine: Machine, lenient: bool, cpu: str | None) -> None:
         super().__init__(lenient)
         self.machine = machine
+        self._host = Host(cpu, machine.torch_version, self._refuse_on_host) if cpu else None
+        if self._host and hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._host.renew_lock)
+
+    def _refuse_on_host(self, problem: str) -> None:
+        if not self._lenient:
+            raise NotImplementedError(f"{self.speaker} {problem}. {self.way_out()}") from None
+        self.machine.draws.left_to_torch += 1
+        self.warn_once("unsupported on the CPU", f"{problem}. This machine draws it instead")
+
+    def _run_on_host(self, op: OpOverload, args: Sequence[Any], kwargs: Arguments) -> Any:
+        if self._host is None:
+            return op(*args, **kwargs)
+        with setting("in_kernel", True):
+            return self._host.draw(op, args, kwargs)
 
     def _source(self, named: Arguments, card: int | None) -> Source | None:
         if here.standing_in or has_no_values(named):
@@ -109,9 +126,10 @@ class Policy(Engine):
             return op(*args, **kwargs)
         source, generator = self._source(named, card), named.get("generator")
         if source is None:
-            result = op(*args, **kwargs)
-            if not (here.standing_in or has_no_values(named)):
-                self.machine.draws.note_on_host(name_of(op), result, generator)
+            if here.standing_in or has_no_values(named):
+                return op(*args, **kwargs)
+            result = self._run_on_host(op, args, kwargs)
+            self.machine.draws.note_on_host(name_of(op), result, generator)
             return result
         if generator is not None:
             # Its stream has been found. Were PyTorch to stand in, it would draw from this.
@@ -136,7 +154,8 @@ class Policy(Engine):
     def run_composite(self, op: OpOverload, args: Sequence[Any], kwargs: Arguments) -> Any:
         card = first_card(args)
         if card is None or here.standing_in:
-            return super().run_composite(op, args, kwargs)
+            with setting("in_dropout", True):
+                return super().run_composite(op, args, kwargs)
         machine, named = self.machine, bind(op, args, kwargs)
         if op is _composites.ATTENTION:
             call = Attention(**named)

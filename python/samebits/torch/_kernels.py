@@ -85,7 +85,7 @@ def _random_(stream: Generator, a: Arguments) -> torch.Tensor:
     return _fill(stream.randint, a["self"], a.get("from", 0 if "to" in a else None), a.get("to"))
 
 
-def _normal_result(mean: Any, std: Any, out: torch.Tensor | None) -> torch.Tensor:
+def normal_result(mean: Any, std: Any, out: torch.Tensor | None) -> torch.Tensor:
     tensors = [value for value in (mean, std) if isinstance(value, torch.Tensor)]
     for tensor in tensors:
         _shards.check_alike(tensors[0] if out is None else out, tensor)
@@ -103,7 +103,7 @@ def _normal_result(mean: Any, std: Any, out: torch.Tensor | None) -> torch.Tenso
 def _normal(stream: Generator, a: Arguments) -> torch.Tensor:
     """The overloads with a tensor, whose steps are each rounded."""
     mean, std = a["mean"], a["std"]
-    result = _normal_result(mean, std, a.get("out"))
+    result = normal_result(mean, std, a.get("out"))
     data = Part.of(result).data
 
     def operand(tensor: torch.Tensor) -> torch.Tensor:
@@ -126,7 +126,7 @@ def _normal(stream: Generator, a: Arguments) -> torch.Tensor:
     return result
 
 
-def _bernoulli_order(out: Part, p_strides: tuple[int, ...]) -> list[int]:
+def bernoulli_order(out: Part, p_strides: tuple[int, ...]) -> list[int]:
     """The order of axes for a tensor p: two are swapped only if neither tensor objects."""
     order = list(range(len(out.shape)))
     for i in range(len(order)):
@@ -151,7 +151,7 @@ def _fill_bernoulli(stream: Generator, tensor: torch.Tensor, p: Any) -> torch.Te
         # Before 2.8, a DTensor has no `to` below autograd.
         p = _private.to_copy(p, device=tensor.device, dtype=dtype)
     chances = Part.of(p if p.shape == tensor.shape else p.expand(tensor.shape))
-    order = _bernoulli_order(out, chances.strides)
+    order = bernoulli_order(out, chances.strides)
     out, share = out.permute(order), chances.permute(order).data
     whole = share
     if share.shape != out.shape:

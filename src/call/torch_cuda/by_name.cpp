@@ -1,5 +1,7 @@
 #include "call/torch_cuda/by_name.hpp"
 
+#include "call/torch_arguments.hpp"
+
 namespace samebits::detail {
 
 namespace {
@@ -57,16 +59,7 @@ Stream stream_of(const Arguments& arguments) {
 OutputShapes infer_fill(const Arguments& arguments,
                         std::initializer_list<std::string_view> operands) {
   check_stream(arguments);
-  const std::optional<Shape> shape = arguments.sizes("shape");
-  if (arguments.known("shape")) shape->count();
-  for (const std::string_view name : operands) {
-    const std::optional<Shape>& given = arguments.info(name).shape;
-    if (shape && given && !broadcasts_to(*given, *shape)) {
-      fail_value(name, " must broadcast to shape ", *shape, ", got shape ", *given);
-    }
-  }
-  if (!arguments.known("shape")) return {shape};
-  return {resolve(arguments.options().region, *shape).shape};
+  return {infer_region(arguments, operands)};
 }
 
 }  // namespace samebits::detail

@@ -1,7 +1,5 @@
 #include "call/torch_cuda/draws.hpp"
 
-#include <pthread.h>
-
 #include <exception>
 
 #include "core/errors.hpp"
@@ -13,14 +11,7 @@ namespace {
 /// All but a few small cards hold at least this many threads.
 constexpr int64_t kPortableDraws = 16384;
 
-std::mutex mutex;
-// A child must not inherit the lock from a thread that it does not have.
-[[maybe_unused]] const int fork_handlers =
-    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
-
 }  // namespace
-
-std::mutex& generator_mutex() { return mutex; }
 
 void check_offset(uint64_t offset) {
   if (offset % 4 != 0) fail_value("offset must be a multiple of 4, got ", offset);
@@ -32,7 +23,7 @@ Draws::Draws(const Stream& stream) : stream_(stream), release_(stream.torch_vers
 
 Draws::~Draws() {
   if (increment_ == 0 || std::uncaught_exceptions() == exceptions_) return;
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(generator_mutex());
   if (generator_->seed.bits == reserved_.seed &&
       generator_->offset == reserved_.offset + increment_) {
     generator_->offset = reserved_.offset;
@@ -55,7 +46,7 @@ void Draws::require_aligned_offset() const {
 Cursor Draws::reserve(uint64_t increment) {
   if (generator_ == nullptr) return {stream_.seed.bits, stream_.offset};
   exceptions_ = std::uncaught_exceptions();
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(generator_mutex());
   reserved_ = {generator_->seed.bits, generator_->offset};
   increment_ = (increment + 3) / 4 * 4;
   generator_->offset += increment_;

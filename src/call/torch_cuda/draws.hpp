@@ -1,16 +1,13 @@
 #pragma once
 
-#include <mutex>
 #include <optional>
 
+#include "core/fork.hpp"
 #include "engines/philox.hpp"
 #include "samebits/generator.hpp"
-#include "streams/torch_cuda/releases.hpp"
+#include "streams/releases.hpp"
 
 namespace samebits::detail {
-
-/// One lock for the seed and offset of every generator. It is held only to read or add to them.
-std::mutex& generator_mutex();
 
 void check_offset(uint64_t offset);
 

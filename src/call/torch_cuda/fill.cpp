@@ -32,27 +32,4 @@ Tensor fill(Call& call, Draws& draws, const AnyDistribution& distribution, const
   return y;
 }
 
-Moment read_operand(Call& call, std::string_view name, const Operand& operand, const Shape& shape) {
-  const Tensor& tensor = operand.tensor;
-  if (!tensor.defined()) return {{}, operand.number};
-  if (tensor.rank() == 0) {
-    check_dtype(name, tensor.dtype(), kFloats);
-    return {{}, load_double(call.on_host(tensor).data(), tensor.dtype())};
-  }
-  call.input(name, tensor, kFloats);
-  if (!broadcasts_to(tensor.shape(), shape)) {
-    fail_value(name, " must broadcast to shape ", shape, ", got shape ", tensor.shape());
-  }
-  return {tensor, 0};
-}
-
-Tensor operand_part(const Tensor& tensor, const Shape& shape, const Region& region) {
-  if (!tensor.defined()) return {};
-  // Not expand() and then slice(): the whole may have more bytes than a Tensor can.
-  const Box box = resolve(region, shape);
-  const Shape strides = broadcast_strides(tensor.shape(), tensor.byte_strides(), shape.rank());
-  return {static_cast<uint8_t*>(tensor.data()) + IndexMap::of(box, strides).base, tensor.dtype(),
-          box.shape, strides, tensor.device()};
-}
-
 }  // namespace samebits::detail

@@ -2,7 +2,7 @@
 
 // What the operators that use PyTorch's fill kernel share.
 
-#include "call/call.hpp"
+#include "call/torch_arguments.hpp"
 #include "call/torch_cuda/draws.hpp"
 
 namespace samebits::detail {
@@ -21,10 +21,5 @@ Tensor fill(Draws& draws, const AnyDistribution& distribution, const Shape& shap
   Call call(options.execution);
   return fill(call, draws, distribution, shape, options.region, options.out);
 }
-
-/// An operand as a number, or else as a checked tensor that broadcasts to the shape.
-Moment read_operand(Call& call, std::string_view name, const Operand& operand, const Shape& shape);
-/// The part of a broadcast tensor that a region covers.
-Tensor operand_part(const Tensor& tensor, const Shape& shape, const Region& region);
 
 }  // namespace samebits::detail

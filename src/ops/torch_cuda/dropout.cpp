@@ -2,8 +2,8 @@
 #include <bit>
 
 #include "call/noise.hpp"
+#include "call/parts.hpp"
 #include "call/torch_cuda/by_name.hpp"
-#include "call/torch_cuda/parts.hpp"
 #include "core/overlap.hpp"
 #include "ops/operators.hpp"
 #include "ops/torch_cuda/functions.hpp"

@@ -3,7 +3,7 @@
 // The body of each operator on PyTorch's CUDA stream. Its function, its method and its call by name
 // all come here. Those that only fill with a distribution are in functions.cpp.
 
-#include "call/operator.hpp"
+#include "call/torch_arguments.hpp"
 #include "call/torch_cuda/draws.hpp"
 
 namespace samebits::detail {

@@ -1,30 +1,15 @@
 #include <algorithm>
 #include <bit>
 
+#include "call/parts.hpp"
 #include "call/torch_cuda/by_name.hpp"
 #include "call/torch_cuda/fill.hpp"
-#include "call/torch_cuda/parts.hpp"
 #include "ops/torch_cuda/functions.hpp"
 #include "streams/torch_cuda/single_row.hpp"
 
 namespace samebits::detail {
 
 namespace {
-
-/// PyTorch's limit, up to which a float32 holds every index.
-constexpr int64_t kMostColumns = int64_t{1} << 24;
-
-Shape result_shape(const Shape& weights, int64_t samples) {
-  if (weights.rank() != 1 && weights.rank() != 2)
-    fail_value("weights must have rank 1 or 2, got shape ", weights);
-  Shape shape = weights;
-  shape[shape.rank() - 1] = samples;
-  return shape;
-}
-
-void check_samples(int64_t samples) {
-  if (samples < 1) fail_value("num_samples must be at least 1, got ", samples);
-}
 
 /// A back end has refused the weights. This finds the row and the reason.
 [[noreturn]] void fail_for_weights(const Call& call, const Tensor& weights, bool summed) {
@@ -34,14 +19,7 @@ void check_samples(int64_t samples) {
   for (int64_t row = 0; row < matrix.shape()[0]; ++row) {
     const Tensor wide = matrix.slice({{row, row + 1}}).to(DType::Float64);
     const std::span<double> values = wide.values<double>();
-    const auto bad = std::find_if_not(values.begin(), values.end(), is_weight);
-    if (bad != values.end()) {
-      fail_value("weights must be finite and at least 0, got ",
-                 host.dtype() == DType::Float64 ? concat(*bad) : concat(static_cast<float>(*bad)),
-                 " in row ", row, ", column ", bad - values.begin());
-    }
-    if (*std::max_element(values.begin(), values.end()) == 0)
-      fail_value("weights must have one above 0 in each row, but row ", row, " is all zero");
+    check_weights(values, host.dtype(), row);
     with_float_type(host.dtype(), [&]<DType Type> {
       if (summed && !SearchPlan{{}, 1, columns, 1, 1}.divide_by_sum<Type>(values.data()))
         fail_value("weights must have a sum that is finite in ", Type, ", but row ", row,
@@ -121,15 +99,7 @@ Tensor draw_multinomial(Draws& draws, const Tensor& weights, const MultinomialOp
   Call call(options.execution);
   call.input("weights", weights, kFloats);
   const int64_t samples = options.num_samples;
-  const Shape shape = result_shape(weights.shape(), samples);
-  const int64_t columns = weights.shape()[weights.rank() - 1];
-  check_samples(samples);
-  if (columns < 1 || columns > kMostColumns)
-    fail_value("weights must have 1 to ", kMostColumns, " in a row, got shape ", weights.shape());
-  if (!options.replacement && samples > columns) {
-    fail_value("num_samples must be at most the ", columns,
-               " weights of a row without replacement, got ", samples);
-  }
+  const Shape shape = checked_samples_shape(weights.shape(), samples, options.replacement);
   const Shape strides = options.dim_order ? strides_in_order(weights.shape(), *options.dim_order)
                                           : dense_strides(weights.shape());
   Tensor y = call.output(options.out, shape, DType::Int64);
@@ -145,11 +115,7 @@ Tensor draw_multinomial(Draws& draws, const Tensor& weights, const MultinomialOp
 
 OutputShapes infer_multinomial(const Arguments& arguments) {
   check_stream(arguments);
-  const bool known = arguments.known("num_samples");
-  const int64_t samples = known ? arguments.integer("num_samples") : ops::kUnknown;
-  if (known) check_samples(samples);
-  const std::optional<Shape>& weights = arguments.info("weights").shape;
-  return {weights ? result_shape(*weights, samples) : weights};
+  return {infer_samples(arguments)};
 }
 
 }  // namespace samebits::detail

@@ -9,15 +9,6 @@ namespace samebits::detail {
 
 namespace {
 
-void check_count(int64_t n, DType dtype) {
-  if (n < 0) fail_value("n must be at least 0, got ", n);
-  const int digits = is_floating(dtype) ? float_digits(dtype)
-                                        : 8 * item_size(dtype) - (dtype == DType::UInt8 ? 0 : 1);
-  const uint64_t most = (uint64_t{1} << digits) + (is_floating(dtype) ? 1 : 0);
-  if (static_cast<uint64_t>(n) > most)
-    fail_value("n must be at most ", most, " for ", dtype, ", got ", n);
-}
-
 /// Enough for the keys to be all different nine times in ten.
 int key_bits(int64_t n) {
   const auto size = static_cast<double>(n);
@@ -29,7 +20,7 @@ int key_bits(int64_t n) {
 
 Tensor draw_randperm(Draws& draws, int64_t n, const RandpermOptions& options) {
   check_dtype("dtype", options.dtype, kPermutationTypes);
-  check_count(n, options.dtype);
+  check_permutation_count(n, options.dtype);
   const int bits = key_bits(n);
   if (bits == 64) {
     fail_unsupported("n must be at most 1394115657, got ", n,
@@ -54,9 +45,7 @@ Tensor draw_randperm(Draws& draws, int64_t n, const RandpermOptions& options) {
 
 OutputShapes infer_randperm(const Arguments& arguments) {
   check_stream(arguments);
-  if (!arguments.known("n")) return {Shape{ops::kUnknown}};
-  check_count(arguments.integer("n"), arguments.get<DType>("dtype"));
-  return {Shape{arguments.integer("n")}};
+  return {infer_permutation(arguments)};
 }
 
 }  // namespace samebits::detail

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "call/noise.hpp"
+#include "call/parts.hpp"
 #include "call/torch_cuda/by_name.hpp"
 #include "call/torch_cuda/fill.hpp"
-#include "call/torch_cuda/parts.hpp"
 #include "core/overlap.hpp"
 #include "ops/torch_cuda/functions.hpp"
 
@@ -21,13 +21,6 @@ Shape channel_shape(const Shape& x) {
   Shape noise = x;
   for (int axis = 2; axis < x.rank(); ++axis) noise[axis] = 1;
   return noise;
-}
-
-Shape permuted(const Shape& values, const std::optional<Shape>& order) {
-  if (!order) return values;
-  Shape result;
-  for (const int64_t axis : *order) result.push_back(values[static_cast<int>(axis)]);
-  return result;
 }
 
 /// PyTorch fills the noise in the order of its memory, and in x's dtype.

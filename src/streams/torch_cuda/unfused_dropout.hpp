@@ -3,7 +3,7 @@
 // The arithmetic of the dropouts that PyTorch builds from a Bernoulli fill and elementwise steps.
 
 #include "core/element.hpp"
-#include "streams/torch_cuda/releases.hpp"
+#include "streams/releases.hpp"
 
 namespace samebits::detail {
 

@@ -115,6 +115,31 @@ CASES = {
         "--x 3,1,2 --max-len-tensor 5 --out-dtype bool",
         lambda: {"Y": sb.sequence_mask([3, 1, 2], 5, "bool")},
     ),
+    **{
+        f"Cpu{name}": (
+            f"{options} --seed 7 --cpu arm --torch-version 2.12",
+            lambda draw=draw: draw(sb.torch_cpu.Generator(7, "arm", "2.12")),
+        )
+        for name, options, draw in [
+            ("Normal", "--shape 9,9 --region 2:4", lambda g: {"y": g.normal((9, 9))[2:4]}),
+            ("StridedNormal", "--shape 99", lambda g: {"y": g.strided_normal(99)}),
+            ("Uniform", "--shape 99 --high 3", lambda g: {"y": g.uniform(99, 0, 3)}),
+            ("Randint", "--shape 99 --high 7", lambda g: {"y": g.randint(99, 0, 7)}),
+            ("Bernoulli", "--shape 99 --p 0.3", lambda g: {"y": g.bernoulli(99, 0.3)}),
+            ("Exponential", "--shape 99", lambda g: {"y": g.exponential(99)}),
+            ("Multinomial", "--weights 1,2,3", lambda g: {"y": g.multinomial([1, 2, 3])}),
+            (
+                "Dropout",
+                "--x x.npy --p 0.3",
+                lambda g: dict(zip(("y", "mask"), g.dropout(X, 0.3), strict=True)),
+            ),
+            (
+                "Randperm",
+                "--n 99 --with-state",
+                lambda g: {"y": g.randperm(99), "state": np.uint8(list(g.get_state()))},
+            ),
+        ]
+    },
 }
 
 

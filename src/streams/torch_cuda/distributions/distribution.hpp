@@ -12,7 +12,7 @@
 #include "core/element.hpp"
 #include "engines/philox.hpp"
 #include "engines/uniform.hpp"
-#include "streams/torch_cuda/releases.hpp"
+#include "streams/releases.hpp"
 
 namespace samebits::detail {
 

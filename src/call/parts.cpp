@@ -1,4 +1,4 @@
-#include "call/torch_cuda/parts.hpp"
+#include "call/parts.hpp"
 
 #include <algorithm>
 
@@ -19,6 +19,13 @@ Shape strides_in_order(const Shape& shape, const Shape& order) {
   Shape strides = shape;
   for (int i = 0; i < shape.rank(); ++i) strides[static_cast<int>(order[i])] = dense[i];
   return strides;
+}
+
+Shape permuted(const Shape& values, const std::optional<Shape>& order) {
+  if (!order) return values;
+  Shape result;
+  for (const int64_t axis : *order) result.push_back(values[static_cast<int>(axis)]);
+  return result;
 }
 
 Box place_of(const Shape& x, const std::optional<Shape>& global_shape, const Region& region) {

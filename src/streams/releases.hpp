@@ -21,7 +21,8 @@ struct Change {
   std::string_view area;
   std::string_view before;
   std::string_view after;
-  /// "traced" in the release's own wheel, read in its "headers", or read in a "copy" of its source.
+  /// "traced" or "run" in the release's own wheel, read in its "headers", or read in a "copy" of
+  /// its source.
   std::string_view evidence;
 };
 
@@ -42,6 +43,10 @@ inline constexpr std::array kChanges = std::to_array<Change>({
     {"attention_drops_cudnn", 5, 1, "The same", "cuDNN", "Flash or memory-efficient", "traced"},
     {"wide_fill_index", 6, 0, "A fill of almost 2^31 one-byte elements",
      "Its index overflows, so samebits refuses it", "It is drawn", "headers"},
+    {"cpu_long_randperm", 6, 0, "On the CPU, randperm from n = 214,748,364",
+     "Swaps by one word each", "An inside-out shuffle, by two words each", "run"},
+    {"cpu_without_mkl", 7, 0, "On an x86 CPU, bernoulli, dropout and exponential",
+     "MKL's, whose exponential samebits refuses", "As on Arm", "run"},
     {"wide_randint_from_28_bits", 7, 0, "When randint, and so randperm, takes two words a value",
      "From a range of 2^32, in int64, bfloat16, float32 and float64",
      "From a range of 2^28, in any dtype", "traced"},
@@ -58,6 +63,13 @@ inline constexpr std::array kChanges = std::to_array<Change>({
      "PyTorch's own, with ordinary dropout", "cuDNN's", "traced"},
     {"cudnn_attention_takes_sixteenths", 12, 0, "The dropout that cuDNN's attention takes",
      "Any p", "Multiples of 1/16", "traced"},
+    {"cpu_uniform_from_24_bits", 12, 0, "On the CPU, uniform",
+     "As many random bits as the dtype has digits", "24 bits below float64, and never the upper bound", "run"},
+    {"cpu_normal_from_24_bits", 12, 0, "On the CPU, normal in 16 bits",
+     "Each step is rounded to 16 bits", "It is computed in float32", "run"},
+    {"cpu_normal_in_float32", 13, 0, "On the CPU, normal's last steps",
+     "Baseline x86 does not fuse them; 16-bit floats round mean and std, and take glibc's functions",
+     "They are fused, and 16-bit floats round float32's values", "run"},
     {"attention_checks_offsets", 13, 0,
      "Attention from capability 8.0, on tensors that do not start at a multiple of 16 bytes",
      "Memory-efficient attention may take them", "It does not", "traced"},
@@ -90,6 +102,8 @@ inline constexpr std::array kChanges = std::to_array<Change>({
     {"scan_narrows_for_many_rows", 16, 0,
      "multinomial with replacement, from about 1,024 times as many rows as weights in each",
      "Running sums in pieces of 1,024", "In pieces of 32", "headers"},
+    {"cpu_scalars_round_once", 16, 0, "On the CPU, a number as the mean of a 16-bit tensor std",
+     "It is rounded by way of float32", "It is rounded once", "run"},
 });
 // clang-format on
 

@@ -1,4 +1,4 @@
-#include "streams/torch_cuda/releases.hpp"
+#include "streams/releases.hpp"
 
 #include <charconv>
 

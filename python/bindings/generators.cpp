@@ -1,0 +1,75 @@
+// The two generators' states. Their random functions are in torch_cuda.cpp.
+
+#include <nanobind/stl/string.h>
+
+#include "calls.hpp"
+
+namespace samebits::python {
+namespace {
+
+/// A CPU generator may wait for another thread's draw, so its calls give up the GIL.
+template <class G>
+nb::class_<G> bind_state(nb::module_& module, const char* name) {
+  return nb::class_<G>(module, name)
+      .def("seed", &G::seed)
+      .def("torch_version", &G::torch_version)
+      .def(
+          "manual_seed",
+          [](G& self, handle seed) {
+            const uint64_t bits = Argument("manual_seed", "seed", seed).seed();
+            without_gil([&] { self.manual_seed(bits); });
+          },
+          nb::arg().none())
+      .def("get_state",
+           [](const G& self) {
+             const auto state = self.get_state();
+             return nb::bytes(state.data(), state.size());
+           })
+      .def("set_state", [](G& self, const nb::bytes& state) {
+        const std::span bytes(static_cast<const uint8_t*>(state.data()), state.size());
+        without_gil([&] { self.set_state(bytes); });
+      });
+}
+
+void construct(torch_cpu::Generator* self, handle seed, handle cpu, handle version) {
+  const Stream stream = read_stream("Generator", nb::make_tuple(seed, 0, nb::none(), version));
+  new (self) torch_cpu::Generator(stream.seed, Argument("Generator", "cpu", cpu).text(),
+                                  stream.torch_version);
+}
+
+nb::object strided_normal(torch_cpu::Generator& self, handle sizes, handle mean, handle std,
+                          handle dtype, handle region, handle out) {
+  Arrays arrays("strided_normal");
+  const Shape shape = arrays.argument("shape", sizes).shape();
+  const NormalOptions options{.mean = arrays.argument("mean", mean).number(),
+                              .std = arrays.argument("std", std).number(),
+                              .dtype = arrays.dtype(arrays.argument("dtype", dtype)),
+                              .region = arrays.argument("region", region).region(shape.rank()),
+                              .out = arrays.output(arrays.argument("out", out))};
+  return arrays.result(without_gil([&] { return self.strided_normal(shape, options); }), out);
+}
+
+}  // namespace
+
+void bind_generators(nb::module_& module) {
+  const auto any = nb::arg().none();
+  bind_state<Generator>(module, "Generator")
+      .def("__init__",
+           [](Generator* self, const nb::tuple& stream) {
+             new (self) Generator(read_stream("Generator", stream));
+           })
+      .def("offset", &Generator::offset)
+      .def("gpu", &Generator::gpu)
+      .def(
+          "set_offset",
+          [](Generator& self, handle offset) {
+            self.set_offset(Argument("Generator", "offset", offset).offset());
+          },
+          any);
+  bind_state<torch_cpu::Generator>(module, "CpuGenerator")
+      .def("__init__", construct, any, any, any)
+      .def("cpu", &torch_cpu::Generator::cpu)
+      .def("strided_normal", strided_normal, any, any, any, any, any, any);
+}
+
+}  // namespace samebits::python

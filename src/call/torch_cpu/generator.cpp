@@ -1,0 +1,51 @@
+// A CPU generator's state. Its random functions are in ops/torch_cpu/.
+
+#include "call/torch_cpu/turn.hpp"
+#include "core/fork.hpp"
+
+namespace samebits::torch_cpu {
+
+using namespace detail;
+using namespace detail::cpu_stream;
+
+static_assert(kStateBytes == State::kBytes);
+
+Generator::Generator(Seed seed, std::string cpu, std::string torch_version) {
+  const Machine machine = guarded("Generator", [&] { return Machine::of(cpu, torch_version); });
+  shared_.reset(  // NOLINT(modernize-make-unique): Clang 14 cannot make an aggregate so.
+      new Shared{std::move(cpu), std::move(torch_version), machine, State::seeded(seed.bits)});
+}
+
+Generator::Generator(const Generator& other) : Generator(0, other.cpu(), other.torch_version()) {
+  set_state(other.get_state());
+}
+
+Generator& Generator::operator=(const Generator& other) {
+  Generator copy(other);
+  shared_.swap(copy.shared_);
+  return *this;
+}
+
+Generator::~Generator() = default;
+
+uint64_t Generator::seed() const {
+  const std::lock_guard lock(generator_mutex());
+  return shared_->state.seed;
+}
+
+const std::string& Generator::cpu() const { return shared_->cpu; }
+
+const std::string& Generator::torch_version() const { return shared_->torch_version; }
+
+void Generator::manual_seed(Seed seed) { Turn(*this).state() = State::seeded(seed.bits); }
+
+std::array<uint8_t, kStateBytes> Generator::get_state() const {
+  const std::lock_guard lock(generator_mutex());
+  return shared_->state.encode();
+}
+
+void Generator::set_state(std::span<const uint8_t> state) {
+  Turn(*this).state() = guarded("set_state", [&] { return State::decode(state); });
+}
+
+}  // namespace samebits::torch_cpu

@@ -1,0 +1,52 @@
+#include "core/fork.hpp"
+
+#include <atomic>
+
+#ifndef _WIN32
+#include <pthread.h>
+#endif
+#ifdef __linux__
+#include <fstream>
+#include <sstream>
+#endif
+
+namespace samebits::detail {
+namespace {
+
+// A process may fork after another library has used OpenMP, and load us only then. Linux knows.
+bool forked_without_exec() {
+#ifdef __linux__
+  constexpr unsigned kForkNoExecFlag = 0x40;
+  constexpr int kFieldsBeforeFlags = 6;
+  std::string line;
+  std::getline(std::ifstream("/proc/self/stat"), line);
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  std::string skipped;
+  for (int i = 0; i < kFieldsBeforeFlags; ++i) fields >> skipped;
+  unsigned flags = 0;
+  return fields >> flags && (flags & kForkNoExecFlag) != 0;
+#else
+  return false;
+#endif
+}
+
+std::atomic<uint32_t> depth{forked_without_exec() ? 1U : 0U};
+std::mutex mutex;
+
+#ifndef _WIN32
+void in_child() {
+  ++depth;
+  mutex.unlock();
+}
+
+[[maybe_unused]] const int handlers =
+    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, in_child);
+#endif
+
+}  // namespace
+
+uint32_t fork_depth() { return depth; }
+
+std::mutex& generator_mutex() { return mutex; }
+
+}  // namespace samebits::detail

@@ -1,0 +1,85 @@
+// PyTorch's CPU stream: the Mersenne Twister, and the distributions that have a vector form.
+
+inline void twist(uint32_t* x, int count) {
+  for (int i = 0; i < count; i += kLanes32) {
+    const U32 second = hn::LoadU(du32, x + i + 1);
+    const U32 y =
+        hn::OrAnd(hn::And(hn::Load(du32, x + i), splat32(0x80000000)), second, splat32(0x7FFFFFFF));
+    const U32 odd = hn::IfThenElseZero(hn::TestBit(second, splat32(1)), splat32(Mt19937::kMatrix));
+    const U32 middle = hn::LoadU(du32, x + i + Mt19937::kMiddle);
+    hn::Store(hn::Xor3(middle, hn::ShiftRight<1>(y), odd), du32, x + i + Mt19937::kWords);
+  }
+}
+
+HWY_INLINE U32 tempered(U32 y) {
+  y = hn::Xor(y, hn::ShiftRight<11>(y));
+  y = hn::Xor(y, hn::And(hn::ShiftLeft<7>(y), splat32(Mt19937::kTemperB)));
+  y = hn::Xor(y, hn::And(hn::ShiftLeft<15>(y), splat32(Mt19937::kTemperC)));
+  return hn::Xor(y, hn::ShiftRight<18>(y));
+}
+
+/// RawWords::unit for a vector.
+struct Units {
+  U32 mask;
+  F32 step;
+
+  static HWY_INLINE Units of(int digits) {
+    return {splat32((1U << digits) - 1), splat(1 / static_cast<float>(1 << digits))};
+  }
+  HWY_INLINE F32 at(const uint32_t* raw) const {
+    return hn::Mul(small_to_float(hn::And(tempered(hn::LoadU(du32, raw)), mask)), step);
+  }
+};
+
+HWY_INLINE F32 mad(bool fused, F32 a, F32 b, F32 c) {
+  return fused ? hn::MulAdd(a, b, c) : hn::Add(hn::Mul(a, b), c);
+}
+
+template <class Format>
+HWY_INLINE void cpu_uniforms(const cpu_stream::Uniform& kind, const uint32_t* raw, int count,
+                             uint8_t* out) {
+  const Units units = Units::of(kind.digits);
+  const F32 start = splat(static_cast<float>(kind.start));
+  const F32 range = splat(static_cast<float>(kind.range));
+  const F32 top = splat(static_cast<float>(kind.top));
+  const F32 bottom = splat(static_cast<float>(kind.bottom));
+  const bool fused = kind.arithmetic.fuses();
+  for (int i = 0; i < count; i += kLanes32) {
+    const F32 x = mad(fused, units.at(raw + i), range, start);
+    Format::store(hn::IfThenElse(hn::Eq(Format::round(x), top), bottom, x),
+                  out + i * Format::kSize);
+  }
+}
+
+/// Whether the 53 bits of each pair of words are below the threshold.
+HWY_INLINE auto hits(const uint32_t* raw, uint64_t threshold) {
+  const U32 first = hn::LoadU(du32, raw);
+  const U32 second = hn::LoadU(du32, raw + kLanes32);
+  const I32 high = hn::BitCast(
+      di32, hn::And(tempered(hn::ConcatEven(du32, second, first)), splat32((1 << 21) - 1)));
+  const I32 limit = hn::Set(di32, static_cast<int32_t>(threshold >> 32));
+  const auto below = hn::RebindMask(du32, hn::Lt(high, limit));
+  const auto tied = hn::RebindMask(du32, hn::Eq(high, limit));
+  // The second word matters to one element in two million.
+  if (HWY_LIKELY(hn::AllFalse(du32, tied))) return below;
+  const U32 low = tempered(hn::ConcatOdd(du32, second, first));
+  return hn::Or(below, hn::And(tied, hn::Lt(low, splat32(static_cast<uint32_t>(threshold)))));
+}
+
+inline void cpu_hit_bits(const uint32_t* raw, int count, uint64_t threshold, uint8_t* bits) {
+  for (int i = 0; i < count; i += kPad) {
+    uint32_t group = 0;
+    for (int j = 0; j < kPad; j += kLanes32)
+      group |= bits_of(hits(raw + 2 * (i + j), threshold)) << j;
+    store(bits + i / 8, static_cast<uint16_t>(group));
+  }
+}
+
+template <class T>
+HWY_INLINE void cpu_bernoullis(const cpu_stream::Bernoulli& kind, const uint32_t* raw, int count,
+                               uint8_t* out) {
+  const U32 one = splat32(static_cast<uint32_t>(encode_integer(1, kind.dtype)));
+  const uint64_t threshold = kind.threshold;
+  for (int i = 0; i < count; i += kLanes32)
+    store_narrowed<T>(hn::IfThenElseZero(hits(raw + 2 * i, threshold), one), out + i * sizeof(T));
+}
