@@ -1,4 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
+# The first whose C++ library can print a double.
+set(CMAKE_OSX_DEPLOYMENT_TARGET 13.3 CACHE STRING "The oldest macOS to run on")
 project(samebits VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Tensor operators that give the same bits as the framework they come from")
 
@@ -13,6 +15,9 @@ option(SAMEBITS_FUZZ "Build the libFuzzer target (Clang)" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+if(MSVC)
+  message(FATAL_ERROR "samebits needs GCC or Clang; on Windows, one for MinGW-w64")
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -29,6 +34,10 @@ include(cmake/Cuda.cmake)
 function(samebits_compile_options target)
   target_compile_options(${target} PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -fno-fast-math -fno-math-errno -ffp-contract=off>)
+  if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # There GCC spills AVX registers to a stack that it has not aligned for them.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wa,-muse-unaligned-vector-move>)
+  endif()
 endfunction()
 
 add_subdirectory(src)

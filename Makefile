@@ -14,7 +14,7 @@ TEST_PACKAGES := libgtest-dev librandom123-dev
 export CMAKE_CXX_COMPILER_LAUNCHER ?= ccache
 export CMAKE_CUDA_COMPILER_LAUNCHER ?= ccache
 
-.PHONY: demo package wheel cpp-tests test newest-tools test-newest test-cpu-build test-slow lint generate format bench portability packaging clean
+.PHONY: demo package wheel cpp-tests test newest-tools test-newest test-cpu-build test-slow lint generate format bench portability platforms packaging clean
 .NOTPARALLEL:
 
 demo: package
@@ -44,8 +44,10 @@ test: package cpp-tests
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
 wheel: package
-	rm -rf build/wheels
-	$(BIN)/pip wheel --quiet --no-build-isolation --no-deps --wheel-dir build/wheels .
+	$(PIP) auditwheel patchelf
+	rm -rf build/wheels build/untagged
+	$(BIN)/pip wheel --quiet --no-build-isolation --no-deps --wheel-dir build/untagged .
+	PATH=$(BIN):$$PATH auditwheel repair --wheel-dir build/wheels build/untagged/*.whl
 
 # The newest PyTorch is not pinned, so that a release which changes something fails a test.
 newest-tools:
@@ -95,7 +97,13 @@ portability: package .venv/dev-tools
 	$(APT) clang libclang-rt-dev g++-aarch64-linux-gnu qemu-user
 	scripts/check-portability
 
-packaging: package
+# Outside CI. It needs micromamba.
+platforms: package .venv/dev-tools
+	$(APT) file g++-mingw-w64-x86-64-posix wine wine64
+	$(PIP) ziglang
+	scripts/check-platforms
+
+packaging: wheel
 	$(APT) git pkg-config
 	$(PIP) build
 	scripts/check-packaging

@@ -11,10 +11,16 @@ if(NOT SAMEBITS_CLI)
 endif()
 
 add_executable(samebits_cli
-  compare.cpp input.cpp listings.cpp main.cpp operator_command.cpp output.cpp summary.cpp)
+  compare.cpp input.cpp listings.cpp main.cpp operator_command.cpp output.cpp summary.cpp
+  system.cpp $<$<PLATFORM_ID:Windows>:windows.rc>)
 samebits_compile_options(samebits_cli)
 target_link_libraries(samebits_cli PRIVATE samebits_formats CLI11::CLI11)
 set_target_properties(samebits_cli PROPERTIES OUTPUT_NAME samebits)
+
+if(WIN32)
+  # One file, with no runtime beside it.
+  target_link_options(samebits_cli PRIVATE -static)
+endif()
 
 if(SKBUILD_SCRIPTS_DIR)
   install(TARGETS samebits_cli RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)

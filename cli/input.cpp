@@ -1,17 +1,16 @@
 #include "input.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cctype>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <optional>
 #include <utility>
 
 #include "literal.hpp"
+#include "system.hpp"
 
 namespace samebits::cli {
 namespace {
@@ -36,18 +35,15 @@ Location locate(const std::string& argument) {
 
 /// Mapping reads no more of a wrong file than its first page.
 std::pair<std::shared_ptr<void>, size_t> map_file(const std::string& path) {
-  const int file = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  std::error_code error;
+  const std::filesystem::file_status status = std::filesystem::status(path, error);
+  if (error) fail_value(error.message());
+  if (!is_regular_file(status)) fail_value("it is not a regular file");
+  const int file = open_to_read(path);
   if (file < 0) fail_value(std::strerror(errno));
-  struct stat status {};
-  const bool regular = fstat(file, &status) == 0 && S_ISREG(status.st_mode);
-  const auto size = static_cast<size_t>(status.st_size);
-  void* data = regular && size > 0 ? mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0) : nullptr;
-  const int error = errno;
-  close(file);
-  if (!regular) fail_value("it is not a regular file");
-  if (data == MAP_FAILED) fail_value(std::strerror(error));
-  if (data == nullptr) return {};
-  return {std::shared_ptr<void>(data, [size](void* mapped) { munmap(mapped, size); }), size};
+  const std::shared_ptr<void> closer(nullptr, [file](void*) { close(file); });
+  const size_t size = std::filesystem::file_size(path);
+  return {size > 0 ? map_bytes(file, size) : nullptr, size};
 }
 
 }  // namespace

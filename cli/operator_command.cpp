@@ -144,7 +144,7 @@ class Command {
     // The arguments are checked before the disk is touched.
     const bool chunked = schema_.has_regions && bytes() > kChunkBytes;
     const std::vector<Tensor> whole = run(chunked ? Region{{0, 0}} : region_);
-    OutputFile file(path, bytes() + std::min(std::ssize(header), INT64_MAX - bytes()));
+    OutputFile file(path, bytes() + std::min<int64_t>(std::ssize(header), INT64_MAX - bytes()));
     file.write(header.data(), std::ssize(header));
     if (chunked) {
       Region part;
@@ -164,7 +164,7 @@ class Command {
       } else if (spec.name == "gpu") {
         attributes_[spec.name] = std::string();
       } else if (spec.counts_dynamic) {
-        attributes_[spec.name] = std::ssize(options.values.at(schema_.inputs[0].name));
+        attributes_[spec.name] = int64_t{std::ssize(options.values.at(schema_.inputs[0].name))};
       }
     }
   }

@@ -1,8 +1,5 @@
 #include "output.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,7 +11,10 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <random>
 #include <utility>
+
+#include "system.hpp"
 
 namespace samebits::cli {
 namespace {
@@ -37,21 +37,6 @@ extern "C" void on_signal(int number) {
   remove_temporary();
   std::signal(number, SIG_DFL);
   std::raise(number);
-}
-
-void handle_signals() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
-    // Under nohup, or in a shell's background, a signal stays ignored.
-    if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);
-  }
-  // A limit on file size then fails the write, as a full disk does.
-  std::signal(SIGXFSZ, SIG_IGN);
-}
-
-mode_t default_mode() {
-  const mode_t mask = umask(0);
-  umask(mask);
-  return 0666 & ~mask;
 }
 
 }  // namespace
@@ -77,27 +62,24 @@ OutputFile::OutputFile(const std::string& path, int64_t bytes)
   std::error_code error;
   const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
   if (error) fail(error.message());
-  target_ = target;
-  struct stat existing {};
-  const bool exists = stat(target_.c_str(), &existing) == 0;
-  if (exists && !S_ISREG(existing.st_mode)) fail("it is not a regular file");
-  if (exists && access(target_.c_str(), W_OK) != 0) fail(std::strerror(errno));
-  struct statvfs disk {};
-  if (statvfs(target.parent_path().c_str(), &disk) != 0) fail(std::strerror(errno));
-  if (disk.f_blocks > 0 && static_cast<uint64_t>(bytes) / disk.f_frsize > disk.f_bfree) {
-    fail(concat("it needs ", bytes, " bytes, and the disk has space for ",
-                disk.f_bavail * disk.f_frsize));
-  }
+  target_ = target.string();
+  const fs::file_status existing = fs::status(target, error);
+  if (exists(existing) && !is_regular_file(existing)) fail("it is not a regular file");
+  if (exists(existing) && access(target_.c_str(), W_OK) != 0) fail(std::strerror(errno));
+  const fs::space_info disk = fs::space(target.parent_path(), error);
+  if (error) fail(error.message());
+  if (disk.capacity > 0 && static_cast<uint64_t>(bytes) > disk.free)
+    fail(concat("it needs ", bytes, " bytes, and the disk has space for ", disk.available));
 
-  handle_signals();
-  temporary_name = target.parent_path() / ".samebits-XXXXXX";
+  handle_ending_signals(on_signal);
+  temporary_name = (target.parent_path() / concat(".samebits-", std::random_device()())).string();
   temporary = temporary_name.c_str();
-  file_ = mkstemp(temporary_name.data());
+  file_ = create_to_write(temporary_name);
   if (file_ < 0) {
     temporary = nullptr;
     fail(std::strerror(errno));
   }
-  fchmod(file_, exists ? existing.st_mode & 07777 : default_mode());
+  if (exists(existing)) fs::permissions(temporary_name, existing.permissions(), error);
 }
 
 OutputFile::~OutputFile() {
@@ -113,8 +95,8 @@ void OutputFile::fail(std::string_view reason) const {
 void OutputFile::write(const void* data, int64_t bytes) {
   constexpr int64_t kMostAtOnce = int64_t{32} << 20;
   for (int64_t done = 0; done < bytes;) {
-    const ssize_t count =
-        ::write(file_, static_cast<const char*>(data) + done, std::min(bytes - done, kMostAtOnce));
+    const ssize_t count = ::write(file_, static_cast<const char*>(data) + done,
+                                  static_cast<unsigned>(std::min(bytes - done, kMostAtOnce)));
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) fail(std::strerror(errno));
     done += count;
@@ -137,11 +119,10 @@ void OutputFile::show_progress() {
 
 void OutputFile::commit() {
   // Some file systems report a full disk only now.
-  if (fsync(file_) != 0 && errno != EINVAL) fail(std::strerror(errno));
-  if (close(std::exchange(file_, -1)) != 0 ||
-      rename(temporary_name.c_str(), target_.c_str()) != 0) {
-    fail(std::strerror(errno));
-  }
+  if (!flush_to_disk(file_) || close(std::exchange(file_, -1)) != 0) fail(std::strerror(errno));
+  std::error_code error;
+  fs::rename(temporary_name, target_, error);
+  if (error) fail(error.message());
   temporary = nullptr;
 }
 

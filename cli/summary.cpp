@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <vector>
 
 #include "core/element.hpp"
@@ -24,10 +25,10 @@ std::string float_text(double value, DType dtype, std::chars_format format, int 
   std::array<char, 400> text{};
   char* end = nullptr;
   for (int digits = least; digits <= most; ++digits) {
-    end = std::to_chars(text.begin(), text.end(), value, format, digits).ptr;
-    double read = 0;
-    std::from_chars(text.data(), end, read);
-    if (detail::round_to(dtype, read) == value) break;
+    end = std::to_chars(text.data(), text.data() + text.size(), value, format, digits).ptr;
+    if (detail::round_to(dtype, std::strtod(std::string(text.data(), end).c_str(), nullptr)) ==
+        value)
+      break;
   }
   return {text.data(), end};
 }

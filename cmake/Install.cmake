@@ -17,9 +17,6 @@ install(FILES ${PROJECT_BINARY_DIR}/samebits-config.cmake
 
 # What a static link needs beside the archive.
 set(private_libs "-lstdc++ -lm -pthread")
-if(hwy_FOUND)
-  set(private_requires libhwy)
-endif()
 if(SAMEBITS_HAS_OPENMP)
   string(APPEND private_libs " ${OpenMP_CXX_FLAGS}")
 endif()

@@ -10,8 +10,20 @@ samebits_compile_options(samebits_python)
 target_include_directories(samebits_python PRIVATE ../src)
 target_link_libraries(samebits_python PRIVATE samebits::static Python::NumPy)
 set_target_properties(samebits_python PROPERTIES OUTPUT_NAME _core)
-if(NOT APPLE)
+if(LINUX)
   target_link_options(samebits_python PRIVATE LINKER:--exclude-libs,ALL)
+endif()
+
+if(SKBUILD AND LINUX AND SAMEBITS_HAS_OPENMP AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # The wheel brings libgomp under its own name, as PyTorch's does. Whichever copy is loaded first
+  # then serves both, and they share one pool of threads.
+  file(REAL_PATH ${OpenMP_gomp_LIBRARY} gomp)
+  install(FILES ${gomp} DESTINATION samebits RENAME libgomp.so.1 COMPONENT wheel)
+  install(FILES libgomp.txt DESTINATION samebits COMPONENT wheel)
+  set_target_properties(samebits_python PROPERTIES INSTALL_RPATH $ORIGIN)
+  # The command is installed elsewhere, so it has a copy inside.
+  target_link_options(samebits_cli PRIVATE
+    LINKER:--whole-archive,-l:libgomp.a,--no-whole-archive,--as-needed)
 endif()
 
 install(TARGETS samebits_python LIBRARY DESTINATION samebits COMPONENT wheel EXCLUDE_FROM_ALL)

@@ -7,15 +7,12 @@ target_include_directories(samebits_objects PRIVATE . ../include)
 set_source_files_properties(call/build_info.cpp c_api/boundary.cpp PROPERTIES COMPILE_DEFINITIONS
   "SAMEBITS_VERSION=\"${PROJECT_VERSION}\";SAMEBITS_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 
+target_compile_definitions(samebits_objects PRIVATE SAMEBITS_BUILDING)
+# Only Highway's headers are used.
+target_include_directories(samebits_objects SYSTEM PRIVATE
+  $<TARGET_PROPERTY:$<IF:$<BOOL:${hwy_FOUND}>,hwy::hwy,hwy>,INTERFACE_INCLUDE_DIRECTORIES>)
+
 set(dependencies Threads::Threads)
-if(hwy_FOUND)
-  list(APPEND dependencies hwy::hwy)
-  set(fetched_objects)
-else()
-  # A fetched Highway goes into our libraries, so that they need nothing that is not installed.
-  target_link_libraries(samebits_objects PRIVATE hwy)
-  set(fetched_objects $<TARGET_OBJECTS:hwy>)
-endif()
 if(SAMEBITS_HAS_OPENMP)
   list(APPEND dependencies OpenMP::OpenMP_CXX)
 endif()
@@ -32,8 +29,8 @@ else()
 endif()
 target_link_libraries(samebits_objects PRIVATE ${dependencies})
 
-add_library(samebits_shared SHARED $<TARGET_OBJECTS:samebits_objects> ${fetched_objects})
-add_library(samebits_static STATIC $<TARGET_OBJECTS:samebits_objects> ${fetched_objects})
+add_library(samebits_shared SHARED $<TARGET_OBJECTS:samebits_objects>)
+add_library(samebits_static STATIC $<TARGET_OBJECTS:samebits_objects>)
 foreach(library samebits_shared samebits_static)
   target_compile_features(${library} INTERFACE cxx_std_20)
   target_include_directories(${library} INTERFACE
@@ -43,12 +40,23 @@ foreach(library samebits_shared samebits_static)
                         CUDA_RUNTIME_LIBRARY None)
 endforeach()
 set_target_properties(samebits_shared PROPERTIES EXPORT_NAME samebits VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+                      SOVERSION ${PROJECT_VERSION_MAJOR})
 set_target_properties(samebits_static PROPERTIES EXPORT_NAME static)
-if(NOT APPLE)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   # Hidden visibility alone would still export the standard library's templates.
+  configure_file(exports.map.in exports.map @ONLY)
   target_link_options(samebits_shared PRIVATE
-                      "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+                      "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map")
+endif()
+if(LINUX AND SAMEBITS_INSTALL)
+  # C programs that were linked to 0.1 ask for this name. It has no C++, whose ABI has changed.
+  add_library(samebits_0_1 SHARED $<TARGET_OBJECTS:samebits_objects>)
+  target_link_libraries(samebits_0_1 PRIVATE ${dependencies})
+  target_link_options(samebits_0_1 PRIVATE
+                      "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports-0.1.map")
+  set_target_properties(samebits_0_1 PROPERTIES OUTPUT_NAME samebits SUFFIX .so.0.1
+                        LINKER_LANGUAGE CXX CUDA_RUNTIME_LIBRARY None)
+  install(TARGETS samebits_0_1)
 endif()
 
 add_library(samebits::samebits ALIAS samebits_shared)

@@ -20,7 +20,8 @@ template <class T>
 requires std::is_arithmetic_v<T>
 void append(std::string& text, T number) {
   std::array<char, 32> digits{};
-  text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+  text.append(digits.data(),
+              std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
 }
 
 /// Joins text, numbers, dtypes, shapes and devices.

@@ -1,9 +1,11 @@
 #include "core/memory.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstdlib>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 #include "core/errors.hpp"
 #include "core/shapes.hpp"

@@ -4,13 +4,19 @@
 #ifndef HWY_COMPILE_ALL_ATTAINABLE
 #define HWY_COMPILE_ALL_ATTAINABLE
 #endif
+// Its assertions would need its library.
+#define HWY_IS_DEBUG_BUILD 0
 #include <hwy/detect_targets.h>
 
 // Only instruction sets whose MulAdd is fused and whose vectors have a fixed size are of use.
 #if HWY_ARCH_X86
 #define SAMEBITS_VECTOR_TARGETS (HWY_AVX3 | HWY_AVX2)
+#elif HWY_ARCH_ARM_A64 && defined(HWY_NEON_WITHOUT_AES)
+#define SAMEBITS_VECTOR_TARGETS (HWY_NEON_WITHOUT_AES)
+#define SAMEBITS_NEON N_NEON_WITHOUT_AES
 #elif HWY_ARCH_ARM_A64
 #define SAMEBITS_VECTOR_TARGETS (HWY_NEON)
+#define SAMEBITS_NEON N_NEON
 #else
 #define SAMEBITS_VECTOR_TARGETS 0
 #endif
@@ -74,17 +80,25 @@ HWY_AFTER_NAMESPACE();
 
 namespace samebits::detail::cpu {
 
+// The compiler's own test spares programs Highway's library, of which we would use nothing else.
 std::vector<const Kernels*> vector_kernels() {
   std::vector<const Kernels*> tables;
-  [[maybe_unused]] const int64_t supported = hwy::SupportedTargets();
-#if HWY_TARGETS & SAMEBITS_VECTOR_TARGETS & HWY_AVX3
-  if ((supported & HWY_AVX3) != 0) tables.push_back(&N_AVX3::kTable);
+#if HWY_ARCH_X86
+  __builtin_cpu_init();
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+#if HWY_TARGETS & HWY_AVX3
+  if (avx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512cd")) {
+    tables.push_back(&N_AVX3::kTable);
+  }
 #endif
-#if HWY_TARGETS & SAMEBITS_VECTOR_TARGETS & HWY_AVX2
-  if ((supported & HWY_AVX2) != 0) tables.push_back(&N_AVX2::kTable);
+#if HWY_TARGETS & HWY_AVX2
+  if (avx2) tables.push_back(&N_AVX2::kTable);
 #endif
-#if HWY_TARGETS & SAMEBITS_VECTOR_TARGETS & HWY_NEON
-  if ((supported & HWY_NEON) != 0) tables.push_back(&N_NEON::kTable);
+#elif HWY_TARGETS & SAMEBITS_VECTOR_TARGETS
+  // Every 64-bit Arm has NEON, and the kernels use none of its extensions.
+  tables.push_back(&SAMEBITS_NEON::kTable);
 #endif
   return tables;
 }

@@ -101,6 +101,41 @@ TEST(CApi, TheUnfusedDropouts) {
   expect(feature_alpha_dropout(x, 0.3, {3, 8}, {Shape{8, 40}, {{2, 5}}}));
 }
 
+TEST(CApi, AGeneratorOfTheCpuStream) {
+  samebits_draw draw{};
+  EXPECT_EQ(samebits_torch_cpu_generator_create(42, "m1", nullptr, &draw.generator),
+            SAMEBITS_VALUE_ERROR);
+  EXPECT_OK(samebits_torch_cpu_generator_create(42, nullptr, nullptr, &draw.generator));
+  torch_cpu::Generator expected(42);
+  const Out y({5, 40});
+  const Out indices({5, 3}, DType::Int64);
+  const Out order({9}, DType::Int64);
+  EXPECT_OK(samebits_normal(&draw, 0, 1, &y.c));
+  EXPECT_EQ(value_at(y.tensor, 0), 1.9269152879714966);  // As PyTorch printed it.
+  EXPECT_OK(samebits_dropout(&draw, &y.c, 0.3, nullptr, &y.c, nullptr));
+  EXPECT_TRUE(same_bits(y.tensor, expected.dropout(expected.normal({5, 40}), 0.3).y));
+  EXPECT_OK(samebits_torch_cpu_strided_normal(&draw, 1, 2, &y.c));
+  EXPECT_TRUE(same_bits(y.tensor, expected.strided_normal({5, 40}, {1, 2})));
+  EXPECT_OK(samebits_exponential(&draw, 2, &y.c));
+  EXPECT_OK(samebits_multinomial(&draw, &y.c, 3, 1, nullptr, &indices.c));
+  EXPECT_TRUE(same_bits(indices.tensor,
+                        expected.multinomial(expected.exponential({5, 40}, {2}), {3, true})));
+  EXPECT_OK(samebits_randperm(&draw, &order.c));
+  EXPECT_TRUE(same_bits(order.tensor, torch_cpu::Generator(expected).randperm(9)));
+  EXPECT_OK(samebits_generator_set_state(draw.generator, expected.get_state().data(), 5056));
+
+  std::array<uint8_t, SAMEBITS_TORCH_CPU_STATE_BYTES> state{};
+  EXPECT_EQ(samebits_generator_set_state(draw.generator, state.data(), state.size()),
+            SAMEBITS_VALUE_ERROR);
+  EXPECT_EQ(samebits_generator_get_state(draw.generator, state.data()), SAMEBITS_VALUE_ERROR);
+  EXPECT_EQ(samebits_cauchy(&draw, 0, 1, &y.c), SAMEBITS_VALUE_ERROR);
+  EXPECT_STREQ(samebits_last_error(),
+               "cauchy: generator must be of the CUDA stream, got one of the CPU stream");
+  EXPECT_OK(samebits_torch_cpu_get_state(draw.generator, state.data()));
+  EXPECT_EQ(state, expected.get_state());
+  samebits_generator_destroy(draw.generator);
+}
+
 TEST(CApi, SamplingAndAttention) {
   samebits_draw draw{};
   EXPECT_OK(samebits_generator_create(7, 4, "T4", "2.16", &draw.generator));

@@ -39,6 +39,7 @@ class Scenarios {
       other_fills(dtype);
       samplers(dtype);
       multinomials(dtype);
+      cpu_stream(dtype);
     }
     for (const DType dtype : kResultTypes) {
       integers(dtype);
@@ -278,6 +279,23 @@ class Scenarios {
            "right ", count);
     }
     for (const Tensor& y : boosted_trees_bucketize(values, boundaries)) keep(y, "boosted trees");
+  }
+
+  /// It has no CUDA form, so it runs on the CPU for any device.
+  void cpu_stream(DType dtype) {
+    const Tensor x = awkward_values({3, 1001}, dtype);
+    for (const auto& [cpu, release] :
+         {std::pair{"x86", "2.16"}, {"x86-baseline", "2.12"}, {"arm", "2.4"}}) {
+      torch_cpu::Generator g(7, cpu, release);
+      keep(g.normal({3, 1001}, {0.3, 1.7, dtype}), "CPU normal ", cpu);
+      keep(g.strided_normal({3, 7}, {0.3, 1.7, dtype, {{1, 3}, {2, 5}}}), "CPU strided normal ",
+           cpu);
+      keep(g.uniform({1001}, {-0.3, 1.41, dtype}), "CPU uniform ", cpu);
+      keep(g.bernoulli({1001}, 0.3, {dtype}), "CPU bernoulli ", cpu);
+      keep(g.dropout(x, 0.3).y, "CPU dropout ", cpu);
+      keep(g.multinomial(g.exponential({3, 50}, {2, dtype})), "CPU multinomial ", cpu);
+      keep(g.randperm(700), "CPU randperm ", cpu);
+    }
   }
 
   void masks(DType dtype) {

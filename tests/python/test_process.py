@@ -158,3 +158,17 @@ def test_the_environment_forces_the_instruction_set(target):
 def test_an_unknown_instruction_set_in_the_environment_is_an_error():
     with pytest.raises(AssertionError, match=r"SAMEBITS_CPU_TARGET must be auto, .*got 'mmx'"):
         run_python("import samebits", env={**os.environ, "SAMEBITS_CPU_TARGET": "mmx"})
+
+
+@pytest.mark.parametrize("imports", ["torch, samebits", "samebits, torch"])
+def test_pytorch_and_we_share_one_pool_of_threads(imports):
+    pytest.importorskip("torch")
+    counts = run_python(
+        f"import os, {imports}\n"
+        "torch.set_num_threads(3), samebits.set_num_threads(3)\n"
+        "torch.ones(10**7).exp()\n"
+        "before = len(os.listdir('/proc/self/task'))\n"
+        "samebits.normal(10**7, seed=0, gpu='A100')\n"
+        "print(len(os.listdir('/proc/self/task')) - before)"
+    )
+    assert counts.split() == ["0"]

@@ -16,7 +16,8 @@ std::string javascript_text(double number) {
   if (std::isinf(number)) return "Infinity";
 
   std::array<char, 32> buffer{};
-  std::to_chars(buffer.begin(), buffer.end(), number, std::chars_format::scientific);
+  std::to_chars(buffer.data(), buffer.data() + buffer.size(), number,
+                std::chars_format::scientific);
   const std::string scientific = buffer.data();
   const size_t e = scientific.find('e');
   const int exponent = std::stoi(scientific.substr(e + 1));

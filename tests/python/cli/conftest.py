@@ -11,6 +11,8 @@ import pytest
 from safetensors.numpy import load_file
 
 PROGRAM = Path(os.environ.get("SAMEBITS_CLI") or Path(sys.executable).parent / "samebits").resolve()
+# For a cross build: an emulator, and its options.
+LAUNCHER = shlex.split(os.environ.get("SAMEBITS_CLI_LAUNCHER", ""))
 
 # A child's peak starts from its parent's size, so a small process stands in between.
 MEASURE = """
@@ -25,7 +27,7 @@ class Cli:
     """Each method takes the arguments as they would be typed in a shell."""
 
     def argv(self, line):
-        return [str(PROGRAM), *shlex.split(line)]
+        return [*LAUNCHER, str(PROGRAM), *shlex.split(line)]
 
     def run(self, line, launcher=()):
         return subprocess.run(

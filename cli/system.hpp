@@ -1,0 +1,22 @@
+#pragma once
+
+// What POSIX and Windows do differently with files.
+
+#include <memory>
+#include <string>
+
+namespace samebits::cli {
+
+/// These three return -1 or false, and set errno, on failure.
+int open_to_read(const std::string& path);
+/// The file must not exist yet.
+int create_to_write(const std::string& path);
+bool flush_to_disk(int file);
+
+/// A view of the first bytes of a regular file, which outlives the descriptor. It throws.
+std::shared_ptr<void> map_bytes(int file, size_t size);
+
+/// Has `handler` take the signals that ask a program to end, unless they are being ignored.
+void handle_ending_signals(void (*handler)(int));
+
+}  // namespace samebits::cli
