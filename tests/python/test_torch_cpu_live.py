@@ -17,8 +17,8 @@ torch = pytest.importorskip("torch")
 if sys.platform != "linux":
     pytest.skip("PyTorch's numbers are known under Linux only", allow_module_level=True)
 
-CAPABILITY = torch.backends.cpu.get_cpu_capability()
-CPU = {"aarch64": "arm"}.get(platform.machine(), "x86" if "AVX" in CAPABILITY else "x86-baseline")
+HAS_AVX = torch.backends.cpu.get_cpu_capability().startswith("AVX")
+CPU = {"aarch64": "arm"}.get(platform.machine(), "x86" if HAS_AVX else "x86-baseline")
 FLOATS = [torch.float16, torch.bfloat16, torch.float32, torch.float64]
 
 floats = st.sampled_from(FLOATS)
@@ -166,7 +166,7 @@ def test_a_long_permutation_and_most_inputs_of_normal():
     assert torch.equal(torch.randn(2**28), g.normal(2**28, dtype=torch.float32))
 
 
-@pytest.mark.skipif(CAPABILITY == "DEFAULT", reason="it is running")
+@pytest.mark.skipif(not HAS_AVX, reason="the tests above ran at it")
 def test_at_the_default_capability():
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__],

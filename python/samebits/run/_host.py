@@ -16,7 +16,7 @@ from .._releases import numbers, rules
 from ..torch import _private
 from ..torch._engine import bind, composite_key, draws, is_random, name_of
 from ..torch._errors import Irreproducible
-from ..torch._kernels import Arguments, bernoulli_order, normal_result, resize
+from ..torch._kernels import Arguments, normal_result, resize
 from ..torch._parts import Part, memory_order
 from ..torch._private import OpOverload
 from ..torch._state import as_tensor
@@ -72,7 +72,7 @@ def _exponential_(stream: Generator, a: Arguments) -> Any:
 def _fill_bernoulli(stream: Generator, tensor: torch.Tensor, p: Any) -> torch.Tensor:
     if isinstance(p, torch.Tensor):
         out, chances = Part.of(tensor), Part.of(p.expand(tensor.shape))
-        order = bernoulli_order(out, chances.strides)
+        order = memory_order(out.strides)
         _fill(stream.bernoulli, out.permute(order), chances.permute(order).data)
         return tensor
     has = rules(stream.torch_version)

@@ -126,7 +126,7 @@ def _normal(stream: Generator, a: Arguments) -> torch.Tensor:
     return result
 
 
-def bernoulli_order(out: Part, p_strides: tuple[int, ...]) -> list[int]:
+def _bernoulli_order(out: Part, p_strides: tuple[int, ...]) -> list[int]:
     """The order of axes for a tensor p: two are swapped only if neither tensor objects."""
     order = list(range(len(out.shape)))
     for i in range(len(order)):
@@ -151,7 +151,7 @@ def _fill_bernoulli(stream: Generator, tensor: torch.Tensor, p: Any) -> torch.Te
         # Before 2.8, a DTensor has no `to` below autograd.
         p = _private.to_copy(p, device=tensor.device, dtype=dtype)
     chances = Part.of(p if p.shape == tensor.shape else p.expand(tensor.shape))
-    order = bernoulli_order(out, chances.strides)
+    order = _bernoulli_order(out, chances.strides)
     out, share = out.permute(order), chances.permute(order).data
     whole = share
     if share.shape != out.shape:

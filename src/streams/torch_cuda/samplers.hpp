@@ -5,6 +5,8 @@
 
 #include <cfloat>
 
+#include <cfloat>
+
 #include "math/units.hpp"
 #include "streams/torch_cuda/distributions/normal.hpp"
 
