@@ -11,10 +11,11 @@ if(NOT SAMEBITS_CLI)
 endif()
 
 add_executable(samebits_cli
-  compare.cpp input.cpp listings.cpp main.cpp operator_command.cpp output.cpp summary.cpp
+  compare.cpp identify.cpp input.cpp listings.cpp main.cpp metadata.cpp
+  operator_command.cpp output.cpp summary.cpp
   system.cpp $<$<PLATFORM_ID:Windows>:windows.rc>)
 samebits_compile_options(samebits_cli)
-target_link_libraries(samebits_cli PRIVATE samebits_formats CLI11::CLI11)
+target_link_libraries(samebits_cli PRIVATE samebits_formats CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_target_properties(samebits_cli PROPERTIES OUTPUT_NAME samebits)
 
 if(WIN32)

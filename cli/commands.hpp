@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "formats.hpp"
 #include "samebits/registry.hpp"
 
 namespace samebits::cli {
@@ -16,7 +17,32 @@ struct OperatorOptions {
   std::map<std::string, std::vector<std::string>> values;
   std::string region;
   std::optional<std::string> output;
+  /// For a dropout's mask alone, in place of x.
+  std::optional<std::string> mask_shape;
+  std::optional<std::string> mask_dtype;
 };
+
+struct CompareArguments {
+  std::string first;
+  std::string second;
+  std::optional<double> atol;
+  std::optional<double> rtol;
+  std::optional<std::string> plot;
+  bool json = false;
+};
+
+struct IdentifyArguments {
+  /// A file, or the words of the printed values.
+  std::vector<std::string> values;
+  std::optional<std::string> seeds;
+  std::optional<std::string> offsets;
+  std::optional<int> decimals;
+};
+
+/// Whether an operator gives y and a mask, of which the mask needs only x's shape and dtype.
+bool draws_a_mask(const ops::Schema& schema);
+/// How a file was drawn: the command, and each of its options.
+Metadata describe(const ops::Schema& schema, const OperatorOptions& options);
 
 /// "noise_shape" is --noise-shape, and "MaxLenTensor" --max-len-tensor.
 std::string option_name(std::string_view name);
@@ -24,8 +50,10 @@ std::string option_name(std::string_view name);
 std::string default_text(const ops::AttributeSpec& spec);
 
 void run_operator(const ops::Schema& schema, const OperatorOptions& options);
-/// Whether they are equal.
-bool compare(const std::string& first, const std::string& second);
+/// Whether they pass.
+bool compare(const CompareArguments& arguments);
+/// Whether there is a match.
+bool identify(const IdentifyArguments& arguments);
 
 void list_operators();
 /// The text of docs/reference.md.

@@ -1,100 +1,137 @@
-#include <algorithm>
-#include <cmath>
 #include <iostream>
+#include <nlohmann/json.hpp>
 
 #include "commands.hpp"
-#include "core/element.hpp"
-#include "core/index_map.hpp"
 #include "input.hpp"
-#include "summary.hpp"
+#include "literal.hpp"
+#include "output.hpp"
+#include "samebits/diagnosis.hpp"
 
 namespace samebits::cli {
 namespace {
 
-/// An element's place among all values of its dtype. Both zeros have the same one.
-uint64_t ordinal(uint64_t bits, DType dtype) {
-  constexpr uint64_t kMiddle = uint64_t{1} << 63;
-  if (dtype == DType::UInt64) return bits;
-  if (!is_floating(dtype))
-    return kMiddle + static_cast<uint64_t>(detail::decode_integer(bits, dtype));
-  const uint64_t sign = uint64_t{1} << (8 * item_size(dtype) - 1);
-  return (bits & sign) != 0 ? kMiddle - (bits ^ sign) : kMiddle + bits;
-}
+using Json = nlohmann::ordered_json;
 
-bool is_nan(uint64_t bits, DType dtype) {
-  return is_floating(dtype) && std::isnan(detail::decode_double(bits, dtype));
-}
-
-Shape coordinates(int64_t position, const Shape& shape) {
-  Shape result = shape;
-  for (int axis = shape.rank() - 1; axis >= 0; position /= shape[axis--])
-    result[axis] = position % shape[axis];
-  return result;
-}
-
-bool compare_tensors(const std::string& prefix, const Tensor& a, const Tensor& b) {
-  if (a.dtype() != b.dtype() || a.shape() != b.shape()) {
-    std::cout << concat(prefix, "different: ", a.dtype(), " ", a.shape(), " against ", b.dtype(),
-                        " ", b.shape(), "\n");
-    return false;
+/// Text has no dtype of its own, and in one row or column no shape.
+Tensor like(const NamedTensor& named, const NamedTensor& other) {
+  Tensor tensor = named.tensor;
+  if (!named.is_text || other.is_text) return tensor;
+  const DType dtype = other.tensor.dtype();
+  if (is_floating(dtype) || (tensor.dtype() == DType::Int64 &&
+                             samebits::compare(tensor.to(dtype).to(DType::Int64), tensor).equal)) {
+    tensor = tensor.to(dtype);
   }
-  const DType dtype = a.dtype();
-  const auto left = detail::Elements::of(a);
-  const auto right = detail::Elements::of(b);
-  int64_t differing = 0;
-  int64_t one_sided_nans = 0;
-  uint64_t farthest = 0;
-  std::string first;
-  for (int64_t i = 0; i < a.size(); ++i) {
-    const uint64_t x = detail::load_encoded(left.at(i), item_size(dtype));
-    const uint64_t y = detail::load_encoded(right.at(i), item_size(dtype));
-    if (x == y || (is_nan(x, dtype) && is_nan(y, dtype))) continue;
-    if (differing++ == 0) {
-      first = concat(coordinates(i, a.shape()), ": ", element_text(x, dtype), " against ",
-                     element_text(y, dtype));
+  if (tensor.rank() > 1 || tensor.size() != other.tensor.size()) return tensor;
+  const Tensor view = Tensor::view(tensor.data(), tensor.dtype(), other.tensor.shape());
+  return {view.data(), view.dtype(), view.shape(), view.byte_strides(), {}, tensor.owner()};
+}
+
+Json as_json(const Comparison& c) {
+  const auto text = [](const std::string& value) { return value.empty() ? Json() : Json(value); };
+  // JSON has no infinity.
+  const auto error = [](double value) { return std::isinf(value) ? Json("inf") : Json(value); };
+  return {{"equal", c.equal},
+          {"passed", c.passed},
+          {"elements", c.elements},
+          {"differing", c.differing},
+          {"one_sided_nans", c.one_sided_nans},
+          {"first", c.first ? Json(std::vector(c.first->begin(), c.first->end())) : Json()},
+          {"ulps", c.ulps ? Json(*c.ulps) : Json()},
+          {"absolute", error(c.absolute)},
+          {"relative", error(c.relative)},
+          {"diagnosis", text(c.diagnosis)},
+          {"explanation", text(c.explanation)}};
+}
+
+class Comparer {
+ public:
+  explicit Comparer(const CompareArguments& arguments)
+      : arguments_(arguments),
+        files_{load_file(arguments.first), load_file(arguments.second)},
+        options_{arguments.atol, arguments.rtol} {
+    for (const TensorFile& file : files_) {
+      const auto seed = file.metadata.find("seed");
+      if (seed == file.metadata.end()) continue;
+      uint64_t value = 0;
+      const std::string& text = seed->second;
+      if (std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc())
+        options_.seeds.push_back(value);
     }
-    if (is_nan(x, dtype) || is_nan(y, dtype)) {
-      ++one_sided_nans;
+  }
+
+  bool run() {
+    const auto nameless = [](const TensorFile& file) {
+      return file.tensors.size() == 1 && file.tensors[0].name.empty();
+    };
+    const auto& [ours, theirs] = files_;
+    if ((ours.tensors.size() == 1 && theirs.tensors.size() == 1) || nameless(ours) || nameless(theirs)) {
+      const NamedTensor& first = only_tensor(ours, arguments_.first);
+      add({}, &first, &only_tensor(theirs, arguments_.second));
     } else {
-      const auto [low, high] = std::minmax({ordinal(x, dtype), ordinal(y, dtype)});
-      farthest = std::max(farthest, high - low);
+      std::map<std::string, std::array<const NamedTensor*, 2>> pairs;
+      for (const size_t side : {0, 1}) {
+        for (const NamedTensor& named : files_[side].tensors) pairs[named.name][side] = &named;
+      }
+      for (const auto& [name, pair] : pairs) add(name, pair[0], pair[1]);
     }
+    for (const size_t side : {0, 1}) {
+      const auto command = files_[side].metadata.find("command");
+      if (!equal_ && command != files_[side].metadata.end())
+        text_ += concat(path(side), " was drawn by: ", printable(command->second), "\n");
+    }
+    if (arguments_.plot) write_plot(*arguments_.plot);
+    const Json all = {{"equal", equal_}, {"passed", passed_}, {"tensors", json_}};
+    std::cout << (arguments_.json ? all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n" : text_);
+    return passed_;
   }
-  if (differing == 0) {
-    std::cout << concat(prefix, "equal: ", dtype, " ", a.shape(), "\n");
-    return true;
+
+ private:
+  const std::string& path(size_t side) const { return side == 0 ? arguments_.first : arguments_.second; }
+
+  void add(const std::optional<std::string>& name, const NamedTensor* a, const NamedTensor* b) {
+    const std::string prefix = name ? printable(*name) + ": " : "";
+    Comparison result;
+    Json entry = {{"name", name ? Json(*name) : Json()}};
+    if (a != nullptr && b != nullptr) {
+      result = samebits::compare(like(*a, *b), like(*b, *a), options_);
+    } else {
+      entry["only_in"] = path(a != nullptr ? 0 : 1);
+      result.report = concat("only in ", path(a != nullptr ? 0 : 1), "\n");
+    }
+    entry.update(as_json(result));
+    json_.push_back(entry);
+    for (size_t start = 0, end = 0; start < result.report.size(); start = end) {
+      end = result.report.find('\n', start) + 1;
+      text_ += prefix + result.report.substr(start, end - start);
+    }
+    equal_ = equal_ && result.equal;
+    passed_ = passed_ && result.passed;
+    if (arguments_.plot) charts_.push_back({concat(prefix, path(0), " against ", path(1)), result});
   }
-  std::cout << concat(
-      prefix, differing, " of ", a.size(), " elements differ\n", prefix, "first at ", first, "\n",
-      prefix, "largest distance: ", farthest, is_floating(dtype) ? " ulp" : "",
-      one_sided_nans > 0 ? concat(", apart from ", one_sided_nans, " with NaN on one side") : "",
-      "\n");
-  return false;
-}
+
+  void write_plot(const std::string& file) const {
+    const std::string image = plot(charts_);
+    OutputFile output(file, std::ssize(image));
+    output.write(image.data(), std::ssize(image));
+    output.commit();
+  }
+
+  const CompareArguments& arguments_;
+  std::array<TensorFile, 2> files_;
+  CompareOptions options_;
+  std::string text_;
+  Json json_ = Json::array();
+  std::vector<TitledComparison> charts_;
+  bool equal_ = true;
+  bool passed_ = true;
+};
 
 }  // namespace
 
-bool compare(const std::string& first, const std::string& second) {
-  const std::vector<NamedTensor> ours = load_tensors(first);
-  const std::vector<NamedTensor> theirs = load_tensors(second);
-  const auto nameless = [](const std::vector<NamedTensor>& all) {
-    return all.size() == 1 && all[0].name.empty();
-  };
-  if ((ours.size() == 1 && theirs.size() == 1) || nameless(ours) || nameless(theirs)) {
-    const Tensor a = load_tensor(first);
-    return compare_tensors("", a, load_tensor(second));
-  }
-  std::map<std::string, std::pair<Tensor, Tensor>> pairs;
-  for (const auto& [name, tensor] : ours) pairs[name].first = tensor;
-  for (const auto& [name, tensor] : theirs) pairs[name].second = tensor;
-  bool equal = true;
-  for (const auto& [name, pair] : pairs) {
-    const auto& [a, b] = pair;
-    const bool both = a.defined() && b.defined();
-    if (!both) std::cout << concat(name, ": only in ", a.defined() ? first : second, "\n");
-    equal = both && compare_tensors(name + ": ", a, b) && equal;
-  }
-  return equal;
+bool compare(const CompareArguments& arguments) {
+  if (arguments.plot && !has_extension(*arguments.plot, ".svg"))
+    fail_value("--plot must end in .svg, got '", *arguments.plot, "'");
+  return Comparer(arguments).run();
 }
 
 }  // namespace samebits::cli

@@ -1,13 +1,16 @@
 #pragma once
 
-// .npy and .safetensors, as bytes. A reader's tensors are views of those bytes where they can be.
+// Files of tensors, as bytes. A reader's tensors are views of those bytes where they can be.
 
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "samebits/tensor.hpp"
 
 namespace samebits::cli {
@@ -15,6 +18,7 @@ namespace samebits::cli {
 using detail::alternatives;
 using detail::concat;
 using detail::fail_value;
+using detail::quoted;
 
 inline constexpr size_t kMaxNpyHeader = size_t{1} << 16;
 inline constexpr size_t kMaxSafetensorsHeader = size_t{16} << 20;
@@ -22,6 +26,19 @@ inline constexpr size_t kMaxSafetensorsHeader = size_t{16} << 20;
 struct NamedTensor {
   std::string name;
   Tensor tensor;
+  /// Whether it was numbers in text with no dtype, which are read as a literal's are.
+  bool is_text = false;
+  /// Whether the text had "..." in place of some.
+  bool is_cut = false;
+};
+
+using Metadata = std::map<std::string, std::string>;
+
+struct TensorFile {
+  std::vector<NamedTensor> tensors;
+  Metadata metadata{};
+  /// All of it, if it is text.
+  std::optional<std::string> text{};
 };
 
 struct TensorHeader {
@@ -30,19 +47,20 @@ struct TensorHeader {
   Shape shape;
 };
 
-/// It goes by the content, not by a file's name. `only` picks one tensor of a safetensors file.
-std::vector<NamedTensor> read_tensors(std::string_view bytes, const std::string* only = nullptr);
+/// It goes by the content, not by a file's name. `only` picks one tensor of a safetensors file, or
+/// is the DTYPE:SHAPE of raw bytes.
+TensorFile read_tensors(std::string_view bytes, const std::string* only = nullptr);
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 Tensor read_npy(std::string_view bytes);
 /// What precedes the row-major, little-endian elements.
 std::string npy_header(const TensorHeader& tensor);
 
-std::vector<NamedTensor> read_safetensors(std::string_view bytes, const std::string* only);
+TensorFile read_safetensors(std::string_view bytes, const std::string* only);
 /// What precedes the elements of all the tensors, in this order.
-std::string safetensors_header(std::span<const TensorHeader> tensors);
+std::string safetensors_header(std::span<const TensorHeader> tensors, const Metadata& metadata = {});
 
-/// Text from a file, made safe and short enough for a one-line message.
-std::string quoted(std::string_view text);
+/// Text from a file, with nothing that a terminal would act on.
+std::string printable(std::string text);
 
 }  // namespace samebits::cli

@@ -52,7 +52,8 @@ Number parse_number(std::string_view token, LiteralKind kind) {
 
 class Parser {
  public:
-  Parser(std::string_view text, LiteralKind kind) : rest_(text), kind_(kind) {}
+  Parser(std::string_view text, LiteralKind kind, bool checks_thousands)
+      : rest_(text), kind_(kind), checks_thousands_(checks_thousands) {}
 
   Tensor parse() {
     const List outer = list('\0', 0);
@@ -115,6 +116,7 @@ class Parser {
         const bool comma = rest_.front() == ',';
         result.separated = true;
         rest_.remove_prefix(1);
+        if (comma && checks_thousands_) check_not_thousands(rest_);
         if (!comma && peek() == closer) fail_value("a size must follow 'x'");
       }
     }
@@ -139,6 +141,7 @@ class Parser {
 
   std::string_view rest_;
   LiteralKind kind_;
+  bool checks_thousands_;
   std::vector<Number> numbers_;
 };
 
@@ -152,12 +155,18 @@ int64_t parse_bound(std::string_view text, int64_t otherwise) {
 
 }  // namespace
 
-Tensor parse_literal(std::string_view text, LiteralKind kind) { return Parser(text, kind).parse(); }
+void check_not_thousands(std::string_view token) {
+  if (token.starts_with('0') && std::min(token.find_first_not_of("0123456789"), token.size()) == 3) {
+    fail_value(cli::quoted(token.substr(0, 3)), " after a comma is ambiguous: commas separate numbers, so write a million as 1000000");
+  }
+}
+
+Tensor parse_literal(std::string_view text, LiteralKind kind) { return Parser(text, kind, true).parse(); }
 
 bool is_literal(std::string_view text) {
   for (const LiteralKind kind : {LiteralKind::Reals, LiteralKind::Sizes}) {
     try {
-      parse_literal(text, kind);
+      Parser(text, kind, false).parse();
       return true;
     } catch (const Error&) {
       continue;

@@ -16,6 +16,9 @@ enum class LiteralKind {
 /// lone number has rank 0.
 Tensor parse_literal(std::string_view text, LiteralKind kind);
 
+/// Throws for what follows a comma in a number such as 1,000.
+void check_not_thousands(std::string_view token);
+
 /// Whether it is a literal of any kind.
 bool is_literal(std::string_view text);
 

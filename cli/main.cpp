@@ -7,6 +7,7 @@
 
 #include "commands.hpp"
 #include "formats.hpp"
+#include "input.hpp"
 #include "literal.hpp"
 #include "samebits/runtime.hpp"
 
@@ -32,6 +33,13 @@ std::string input_doc(const ops::Port& port) {
   return concat(port.doc, " Default: ", text, ".");
 }
 
+/// Whether an argument of identify is values, which CLI11 must not split or take for an option.
+bool is_printed(const std::string& argument, std::string_view before) {
+  const bool is_a_value = before.starts_with("--") && before.find('=') == std::string_view::npos;
+  return !is_a_value && argument.find_first_of("[-") == 0 && !argument.starts_with("--") &&
+         argument != "-h" && !is_a_path(argument);
+}
+
 class Program {
  public:
   Program() {
@@ -39,15 +47,12 @@ class Program {
     app_.option_defaults()->take_last();
     app_.set_version_flag("--version", build_info().version);
     app_.footer(
-        "A tensor is a .npy or .safetensors file (FILE:NAME picks one of several), or a literal "
+        "A tensor is a .npy, .safetensors or text file (FILE:NAME picks one of several, and - is standard input), raw bytes as FILE:DTYPE:SHAPE, or a literal "
         "such as 3,1,2 or \"[[1, 2], [3, 4]]\".");
     for (const std::string& name : ops::names()) add_operator(ops::schema(name));
 
-    CLI::App* comparison =
-        app_.add_subcommand("compare", "Compare two files bit for bit; exit 1 if they differ.");
-    comparison->add_option("FIRST", first_, "A file, or FILE:NAME.")->required();
-    comparison->add_option("SECOND", second_, "Another.")->required();
-    comparison->callback([this] { status_ = compare(first_, second_) ? 0 : kDifferent; });
+    add_compare();
+    add_identify();
     CLI::App* operators = app_.add_subcommand("ops", "List the operators.");
     operators->add_flag("--markdown", markdown_, "Print the whole reference.");
     operators->callback([this] { markdown_ ? print_reference() : list_operators(); });
@@ -90,6 +95,8 @@ class Program {
         among_many = true;
         if (equals != std::string::npos && is_literal(argument.substr(equals + 1)))
           argument.insert(equals + 1, " ");
+      } else if (argv[1] == std::string_view("identify") && is_printed(argument, argv[i - 1])) {
+        argument.insert(0, " ");
       } else if (among_many && is_literal(argument)) {
         argument.insert(0, " ");
       } else if (argument.starts_with('-')) {
@@ -112,13 +119,43 @@ class Program {
     return option->take_all()->expected(1, -1)->allow_extra_args();
   }
 
+  template <class T>
+  static CLI::Option* add_optional(CLI::App* command, const std::string& name, std::optional<T>& value, const std::string& doc) {
+    return command->add_option_function<T>(name, [&value](const T& given) { value = given; }, doc);
+  }
+
+  void add_compare() {
+    CLI::App* command = app_.add_subcommand("compare", "Compare two files, and say why they differ; exit 1 if they do.");
+    command->add_option("FIRST", compared_.first, "A file, or FILE:NAME.")->required();
+    command->add_option("SECOND", compared_.second, "Another.")->required();
+    add_optional(command, "--atol", compared_.atol, "Pass if each |first - second| <= atol + rtol |second|.");
+    add_optional(command, "--rtol", compared_.rtol, "See --atol.");
+    add_optional(command, "--plot", compared_.plot, "Draw where the differences lie.")->type_name("FILE.svg");
+    command->add_flag("--json", compared_.json, "Print JSON.");
+    command->callback([this] { status_ = compare(compared_) ? 0 : kDifferent; });
+  }
+
+  void add_identify() {
+    CLI::App* command = app_.add_subcommand("identify", "Find the torch.randn or torch.rand that drew a tensor; exit 1 if none did.");
+    command->add_option("FILE_OR_VALUES", identified_.values, "A file, or a few values as PyTorch printed them.")->required()->take_all();
+    add_optional(command, "--seeds", identified_.seeds, "Such as 42,1000:2000. With these alone, search offsets widely.");
+    add_optional(command, "--offsets", identified_.offsets, "Such as 0,16:1024.");
+    add_optional(command, "--decimals", identified_.decimals, "How many digits after the point to trust.");
+    command->add_option_function<int>("--threads", set_num_threads, "The most threads to use.");
+    command->callback([this] { status_ = identify(identified_) ? 0 : kDifferent; });
+  }
+
   void add_operator(const ops::Schema& schema) {
     CLI::App* command = app_.add_subcommand(schema.short_name, schema.doc)->alias(schema.name);
     for (const ops::Port& port : schema.inputs) {
       const bool dynamic = port.arity == ops::Arity::Dynamic;
       add_value(command, spellings(port.name), port.name, input_doc(port), dynamic)
           ->type_name("TENSOR")
-          ->required(port.arity != ops::Arity::Optional && !port.fallback.defined());
+          ->required(port.arity != ops::Arity::Optional && !port.fallback.defined() && !(port.name == "x" && draws_a_mask(schema)));
+    }
+    if (draws_a_mask(schema)) {
+      add_optional(command, "--shape", options_.mask_shape, "In place of --x: give only the mask, for an x of this shape.");
+      add_optional(command, "--dtype", options_.mask_dtype, "With --shape: x's dtype, which can change the mask. Default: float32.");
     }
     for (const ops::AttributeSpec& spec : schema.attributes) add_attribute(command, spec);
     if (schema.has_regions || schema.has_parts) {
@@ -160,8 +197,8 @@ class Program {
                 "samebits"};
   std::set<std::string> many_valued_;
   OperatorOptions options_;
-  std::string first_;
-  std::string second_;
+  CompareArguments compared_;
+  IdentifyArguments identified_;
   bool markdown_ = false;
   int status_ = 0;
 };

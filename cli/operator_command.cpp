@@ -26,7 +26,7 @@ auto for_option(std::string_view name, const F& read) {
 }
 
 Tensor file_or_literal(const std::string& text, LiteralKind kind) {
-  return names_a_file(text) ? load_tensor(text) : parse_literal(text, kind);
+  return names_a_file(text) ? only_tensor(load_file(text), text).tensor : parse_literal(text, kind);
 }
 
 Tensor one_number(const std::string& text, LiteralKind kind) {
@@ -79,8 +79,10 @@ ops::Attribute read_attribute(const ops::AttributeSpec& spec, const std::string&
   }
 }
 
-Tensor read_file(const ops::Schema& schema, const ops::Port& port, const std::string& path) {
-  Tensor array = ops::from_array(port, load_tensor(path));
+Tensor read_file(const ops::Schema& schema, const ops::Port& port, const std::string& path, DType result) {
+  const NamedTensor named = only_tensor(load_file(path), path);
+  if (named.is_text) return ops::from_literal(port, named.tensor, result);
+  Tensor array = ops::from_array(port, named.tensor);
   for (const auto& [variable, dtypes] : schema.types) {
     if (variable != port.type || std::count(dtypes.begin(), dtypes.end(), array.dtype()) > 0)
       continue;
@@ -103,6 +105,11 @@ LiteralKind literal_kind(const ops::Port& port) {
 
 Tensor read_literal(const ops::Port& port, const std::string& text, DType result) {
   const Tensor numbers = parse_literal(text, literal_kind(port));
+  if (port.name == "offset" && numbers.dtype() == DType::Int64) {
+    for (const int64_t offset : numbers.values<int64_t>()) {
+      if (offset < 0) fail_value("offset must be from 0 to 2^64 - 1, got ", offset);
+    }
+  }
   Tensor value = ops::from_literal(port, numbers, result);
   if (numbers.rank() > 0 || port.form != ops::Form::Vector) return value;
   if (!port.fallback.defined() || value.dtype() != DType::Int64) return detail::expand(value, {1});
@@ -114,9 +121,10 @@ Tensor read_literal(const ops::Port& port, const std::string& text, DType result
 
 class Command {
  public:
-  Command(const ops::Schema& schema, const OperatorOptions& options) : schema_(schema) {
+  Command(const ops::Schema& schema, const OperatorOptions& options) : schema_(schema), metadata_(describe(schema, options)) {
     read_attributes(options);
     read_inputs(options);
+    if (draws_a_mask(schema)) read_mask_shape(options);
     region_ = for_option("region", [&] { return parse_region(options.region); });
     describe_outputs();
   }
@@ -140,7 +148,7 @@ class Command {
   }
 
   void write(const std::string& path) const {
-    const std::string header = header_for(path, outputs_);
+    const std::string header = header_for(path, outputs_, metadata_);
     // The arguments are checked before the disk is touched.
     const bool chunked = schema_.has_regions && bytes() > kChunkBytes;
     const std::vector<Tensor> whole = run(chunked ? Region{{0, 0}} : region_);
@@ -171,8 +179,13 @@ class Command {
 
   void read_inputs(const OperatorOptions& options) {
     const auto dtype = attributes_.find("dtype");
-    const DType result =
-        dtype == attributes_.end() ? DType::Float32 : std::get<DType>(dtype->second);
+    DType result = dtype == attributes_.end() ? DType::Float32 : std::get<DType>(dtype->second);
+    for (const ops::Port& port : schema_.inputs) {
+      if (!port.promotes || !names_a_file(options.values.at(port.name)[0])) continue;
+      const std::string& path = options.values.at(port.name)[0];
+      const NamedTensor named = for_option(port.name, [&] { return only_tensor(load_file(path), path); });
+      if (!named.is_text && named.tensor.dtype() == DType::Float64) result = DType::Float64;
+    }
     for (const ops::Port& port : schema_.inputs) {
       const auto given = options.values.find(port.name);
       if (given == options.values.end()) {
@@ -181,12 +194,26 @@ class Command {
       }
       for (const std::string& text : given->second) {
         inputs_[port.name].push_back(for_option(port.name, [&] {
-          return names_a_file(text) ? read_file(schema_, port, text)
+          return names_a_file(text) ? read_file(schema_, port, text, result)
                                     : read_literal(port, text, result);
         }));
       }
     }
   }
+
+  void read_mask_shape(const OperatorOptions& options) {
+    if (inputs_.contains("x") == options.mask_shape.has_value())
+      fail_value(options.mask_shape ? "give --x or --shape, not both" : "--x is required, or --shape for the mask alone");
+    if (options.mask_dtype && !options.mask_shape) fail_value("--dtype goes with --shape; x has its own");
+    if (!options.mask_shape) return;
+    const std::string& text = *options.mask_shape;
+    const Shape shape = for_option("shape", [&] { return Shape(integers(file_or_literal(text, LiteralKind::Sizes), text)); });
+    const DType dtype = for_option("dtype", [&] { return parse_dtype(options.mask_dtype.value_or("float32")); });
+    inputs_["x"] = {detail::expand(Tensor::scalar<uint8_t>(0).to(dtype), shape)};
+    first_output_ = 1;
+  }
+
+  std::span<const ops::Port> ports() const { return std::span(schema_.outputs).subspan(first_output_); }
 
   void describe_outputs() {
     ops::TensorInfos infos;
@@ -198,7 +225,7 @@ class Command {
     const ops::TensorInfos inferred =
         ops::infer(schema_.short_name, infos, attributes_,
                    {.region = schema_.has_regions ? Region() : region_});
-    for (const ops::Port& port : schema_.outputs) {
+    for (const ops::Port& port : ports()) {
       const auto& list = inferred.at(port.name);
       for (size_t i = 0; i < list.size(); ++i) {
         const detail::Box box = detail::resolve(slice, list[i].shape.value());
@@ -221,7 +248,7 @@ class Command {
     const ops::Tensors results =
         ops::run(schema_.short_name, inputs_, attributes_, {.region = region});
     std::vector<Tensor> all;
-    for (const ops::Port& port : schema_.outputs) {
+    for (const ops::Port& port : ports()) {
       all.insert(all.end(), results.at(port.name).begin(), results.at(port.name).end());
     }
     return all;
@@ -250,6 +277,8 @@ class Command {
   const ops::Schema& schema_;
   ops::Attributes attributes_;
   ops::Tensors inputs_;
+  Metadata metadata_;
+  size_t first_output_ = 0;
   Region region_;
   /// Where the region starts.
   Shape start_;
@@ -266,6 +295,10 @@ std::string option_name(std::string_view name) {
     if (c != '_') option += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   }
   return option;
+}
+
+bool draws_a_mask(const ops::Schema& schema) {
+  return schema.outputs.size() > 1 && schema.outputs[1].name == "mask";
 }
 
 void run_operator(const ops::Schema& schema, const OperatorOptions& options) {

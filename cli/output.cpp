@@ -21,8 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr auto kUpdateInterval = std::chrono::milliseconds(100);
-
 // The handler's view of the temporary file.
 std::string temporary_name;
 std::atomic<const char*> temporary{nullptr};
@@ -41,12 +39,14 @@ extern "C" void on_signal(int number) {
 
 }  // namespace
 
-std::string header_for(const std::string& path, std::span<const TensorHeader> tensors) {
-  std::string lower = path;
-  std::transform(lower.begin(), lower.end(), lower.begin(),
-                 [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  if (lower.ends_with(".safetensors")) return safetensors_header(tensors);
-  if (!lower.ends_with(".npy"))
+bool has_extension(std::string path, std::string_view extension) {
+  for (char& c : path) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return path.ends_with(extension);
+}
+
+std::string header_for(const std::string& path, std::span<const TensorHeader> tensors, const Metadata& metadata) {
+  if (has_extension(path, ".safetensors")) return safetensors_header(tensors, metadata);
+  if (!has_extension(path, ".npy"))
     fail_value("the output must end in .npy or .safetensors, got '", path, "'");
   if (tensors.size() != 1) {
     fail_value("a .npy file holds one tensor, and there are ", tensors.size(),
@@ -58,7 +58,7 @@ std::string header_for(const std::string& path, std::span<const TensorHeader> te
 }
 
 OutputFile::OutputFile(const std::string& path, int64_t bytes)
-    : path_(path), total_(bytes), next_update_(std::chrono::steady_clock::now() + kUpdateInterval) {
+    : path_(path), total_(bytes) {
   std::error_code error;
   const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
   if (error) fail(error.message());
@@ -83,7 +83,6 @@ OutputFile::OutputFile(const std::string& path, int64_t bytes)
 }
 
 OutputFile::~OutputFile() {
-  if (shows_bar_) std::fputs("\r\033[K", stderr);
   if (file_ >= 0) close(file_);
   remove_temporary();
 }
@@ -101,20 +100,8 @@ void OutputFile::write(const void* data, int64_t bytes) {
     if (count < 0) fail(std::strerror(errno));
     done += count;
     written_ += count;
-    show_progress();
+    progress_.show(static_cast<double>(written_) / static_cast<double>(total_), concat("of ", total_ >> 20, " MiB"));
   }
-}
-
-void OutputFile::show_progress() {
-  constexpr int kWidth = 40;
-  const auto now = std::chrono::steady_clock::now();
-  if (now < next_update_ || isatty(STDERR_FILENO) == 0) return;
-  next_update_ = now + kUpdateInterval;
-  shows_bar_ = true;
-  const double share = static_cast<double>(written_) / static_cast<double>(total_);
-  const std::string bar(static_cast<size_t>(share * kWidth), '#');
-  std::fprintf(stderr, "\r[%-*s] %3.0f%% of %.0f MiB", kWidth, bar.c_str(), 100 * share,
-               static_cast<double>(total_) / (1 << 20));
 }
 
 void OutputFile::commit() {

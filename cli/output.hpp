@@ -1,14 +1,16 @@
 #pragma once
 
-#include <chrono>
 #include <string>
 
 #include "formats.hpp"
+#include "progress.hpp"
 
 namespace samebits::cli {
 
 /// The header that the path's extension calls for. Throws if that format cannot hold the tensors.
-std::string header_for(const std::string& path, std::span<const TensorHeader> tensors);
+std::string header_for(const std::string& path, std::span<const TensorHeader> tensors, const Metadata& metadata);
+/// In upper or lower case.
+bool has_extension(std::string path, std::string_view extension);
 
 /// A file that appears whole or not at all. Until commit() it has a temporary name, which an error
 /// or a signal removes. One may exist at a time.
@@ -24,7 +26,6 @@ class OutputFile {
 
  private:
   [[noreturn]] void fail(std::string_view reason) const;
-  void show_progress();
 
   std::string path_;
   /// Where a link leads.
@@ -32,8 +33,7 @@ class OutputFile {
   int file_ = -1;
   int64_t total_;
   int64_t written_ = 0;
-  bool shows_bar_ = false;
-  std::chrono::steady_clock::time_point next_update_;
+  Progress progress_;
 };
 
 }  // namespace samebits::cli

@@ -18,11 +18,13 @@ constexpr size_t kLengthBytes = 8;
 
 /// Nested brackets or long lists would take memory many times the header's size. The JSON parser's
 /// callback could refuse them too, but makes its time quadratic in the number of tensors.
-void check_nesting(std::string_view text) {
+/// It returns the number of keys.
+size_t check_nesting(std::string_view text) {
   constexpr size_t kDeepest = 8;
   constexpr int kMostInLists = 256;
   std::string open;
   int in_lists = 0;
+  size_t keys = 0;
   bool in_string = false;
   for (size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
@@ -31,18 +33,46 @@ void check_nesting(std::string_view text) {
       if (c == '\\') ++i;
       continue;
     }
+    if (c == ':') ++keys;
     if (c == '{' || c == '[') open += c;
     if ((c == '}' || c == ']') && !open.empty()) open.pop_back();
     if (open.size() > kDeepest) fail_value("the safetensors header is nested too deeply");
     in_lists = open.find('[') == std::string::npos ? 0 : in_lists + (c == ',' ? 1 : 0);
     if (in_lists > kMostInLists) fail_value("the safetensors header has too long a list");
   }
+  return keys;
+}
+
+size_t keys_of(const json& value) {
+  size_t keys = value.is_object() ? value.size() : 0;
+  if (!value.is_structured()) return keys;
+  for (const json& item : value) keys += keys_of(item);
+  return keys;
+}
+
+/// Of all the tensors, also when only one is read.
+void check_disjoint(const json& header) {
+  std::vector<std::tuple<uint64_t, uint64_t, const std::string*>> spans;
+  for (auto entry = header.begin(); entry != header.end(); ++entry) {
+    const json range = entry->is_object() ? entry->value("data_offsets", json()) : json();
+    if (range.is_array() && range.size() == 2 && range[0].is_number_unsigned() &&
+        range[1].is_number_unsigned() && range[0] < range[1]) {
+      spans.emplace_back(range[0], range[1], &entry.key());
+    }
+  }
+  std::sort(spans.begin(), spans.end());
+  for (size_t i = 1; i < spans.size(); ++i) {
+    if (std::get<0>(spans[i]) >= std::get<1>(spans[i - 1])) continue;
+    fail_value("tensors ", cli::quoted(*std::get<2>(spans[i - 1])), " and ", cli::quoted(*std::get<2>(spans[i])), " overlap");
+  }
 }
 
 json parse_header(std::string_view text) {
-  check_nesting(text);
+  const size_t keys = check_nesting(text);
   json header = json::parse(text, nullptr, false);
   if (!header.is_object()) fail_value("the safetensors header is not valid JSON");
+  if (keys_of(header) != keys) fail_value("the safetensors header has a duplicate key");
+  check_disjoint(header);
   return header;
 }
 
@@ -79,7 +109,7 @@ Tensor read_entry(const json& entry, std::string_view data) {
 
 }  // namespace
 
-std::vector<NamedTensor> read_safetensors(std::string_view bytes, const std::string* only) {
+TensorFile read_safetensors(std::string_view bytes, const std::string* only) {
   const auto length = detail::load<uint64_t>(bytes.data());
   bytes.remove_prefix(kLengthBytes);
   if (length > bytes.size()) {
@@ -101,11 +131,18 @@ std::vector<NamedTensor> read_safetensors(std::string_view bytes, const std::str
     }
   }
   if (only != nullptr && tensors.empty()) fail_value("there is no tensor ", cli::quoted(*only));
-  return tensors;
+  Metadata metadata;
+  if (const auto found = header.find("__metadata__"); found != header.end() && found->is_object()) {
+    for (auto entry = found->begin(); entry != found->end(); ++entry) {
+      if (entry->is_string()) metadata[entry.key()] = entry->get<std::string>();
+    }
+  }
+  return {tensors, metadata};
 }
 
-std::string safetensors_header(std::span<const TensorHeader> tensors) {
+std::string safetensors_header(std::span<const TensorHeader> tensors, const Metadata& metadata) {
   json header = json::object();
+  if (!metadata.empty()) header["__metadata__"] = metadata;
   int64_t offset = 0;
   for (const auto& [name, dtype, shape] : tensors) {
     const int64_t end = offset + detail::checked_bytes(shape, dtype);
@@ -114,7 +151,7 @@ std::string safetensors_header(std::span<const TensorHeader> tensors) {
                     {"data_offsets", {offset, end}}};
     offset = end;
   }
-  std::string text = header.dump();
+  std::string text = header.dump(-1, ' ', false, json::error_handler_t::replace);
   text.resize(detail::round_up(std::ssize(text), kLengthBytes), ' ');
   std::string length(kLengthBytes, '\0');
   detail::store<uint64_t>(length.data(), text.size());

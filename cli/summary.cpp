@@ -4,7 +4,6 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <cstdlib>
 #include <vector>
 
 #include "core/element.hpp"
@@ -13,25 +12,14 @@
 namespace samebits::cli {
 namespace {
 
+using detail::element_text;
+using detail::float_text;
+
 // NumPy's defaults.
 constexpr int64_t kThreshold = 1000;
 constexpr int64_t kEdgeItems = 3;
 constexpr size_t kLineWidth = 75;
 constexpr int kPrecision = 8;
-
-/// The fewest digits after the point, from `least` to `most`, that read back as the value.
-std::string float_text(double value, DType dtype, std::chars_format format, int least = 0,
-                       int most = kPrecision) {
-  std::array<char, 400> text{};
-  char* end = nullptr;
-  for (int digits = least; digits <= most; ++digits) {
-    end = std::to_chars(text.data(), text.data() + text.size(), value, format, digits).ptr;
-    if (detail::round_to(dtype, std::strtod(std::string(text.data(), end).c_str(), nullptr)) ==
-        value)
-      break;
-  }
-  return {text.data(), end};
-}
 
 struct FloatParts {
   std::string whole, fraction, exponent;
@@ -63,7 +51,7 @@ std::vector<std::string> float_cells(const std::vector<uint64_t>& elements, DTyp
   for (const uint64_t bits : elements) {
     const double value = detail::decode_double(bits, dtype);
     if (!std::isfinite(value)) continue;
-    const FloatParts parts = split_float(float_text(value, dtype, format));
+    const FloatParts parts = split_float(float_text(value, dtype, format, 0, kPrecision));
     digits = std::max(digits, parts.fraction.size());
     exponent_size = std::max(exponent_size, parts.exponent.size());
   }
@@ -75,7 +63,7 @@ std::vector<std::string> float_cells(const std::vector<uint64_t>& elements, DTyp
       continue;
     }
     auto [whole, fraction, exponent] =
-        split_float(float_text(value, dtype, format, scientific ? static_cast<int>(digits) : 0));
+        split_float(float_text(value, dtype, format, scientific ? static_cast<int>(digits) : 0, kPrecision));
     fraction.resize(digits, scientific ? '0' : ' ');
     if (scientific) exponent.insert(2, exponent_size - exponent.size(), '0');
     cells.push_back(concat(whole, ".", fraction, exponent));
@@ -164,20 +152,6 @@ class Layout {
 };
 
 }  // namespace
-
-std::string element_text(uint64_t bits, DType dtype) {
-  if (dtype == DType::Bool) return bits != 0 ? "True" : "False";
-  if (dtype == DType::UInt64) return concat(bits);
-  if (!is_floating(dtype)) return concat(detail::decode_integer(bits, dtype));
-  const double value = detail::decode_double(bits, dtype);
-  if (std::isnan(value)) return "nan";
-  // Enough for 17 significant digits after "0.000".
-  constexpr int kMost = 20;
-  const double size = std::fabs(value);
-  return size == 0 || (size >= 1e-4 && size < 1e16)
-             ? float_text(value, dtype, std::chars_format::fixed, 1, kMost)
-             : float_text(value, dtype, std::chars_format::scientific, 0, kMost);
-}
 
 std::string summarize(DType dtype, const Shape& shape,
                       const std::function<uint64_t(const Shape&)>& element) {

@@ -12,7 +12,4 @@ namespace samebits::cli {
 std::string summarize(DType dtype, const Shape& shape,
                       const std::function<uint64_t(const Shape&)>& element);
 
-/// One encoded element, with the digits that identify it.
-std::string element_text(uint64_t bits, DType dtype);
-
 }  // namespace samebits::cli

@@ -52,6 +52,13 @@ std::shared_ptr<void> map_bytes(int file, size_t size) {
 
 int open_to_read(const std::string& path) { return open(path.c_str(), O_RDONLY | kPlainBytes); }
 
+int standard_input() {
+#ifdef _WIN32
+  _setmode(STDIN_FILENO, O_BINARY);
+#endif
+  return STDIN_FILENO;
+}
+
 int create_to_write(const std::string& path) {
   return open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | kPlainBytes, 0666);
 }

@@ -13,6 +13,9 @@ int open_to_read(const std::string& path);
 int create_to_write(const std::string& path);
 bool flush_to_disk(int file);
 
+/// Its descriptor, set to pass bytes as they are.
+int standard_input();
+
 /// A view of the first bytes of a regular file, which outlives the descriptor. It throws.
 std::shared_ptr<void> map_bytes(int file, size_t size);
 

@@ -4,7 +4,8 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir COMMAND_E
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(samebits_python NOMINSIZE NB_SUPPRESS_WARNINGS
-  bindings/arguments.cpp bindings/arrays.cpp bindings/generators.cpp bindings/module.cpp
+  bindings/arguments.cpp bindings/arrays.cpp bindings/diagnosis.cpp bindings/generators.cpp
+  bindings/module.cpp
   bindings/registry.cpp bindings/torch_cuda.cpp)
 samebits_compile_options(samebits_python)
 target_include_directories(samebits_python PRIVATE ../src)

@@ -49,6 +49,9 @@ struct Port {
   bool unsigned_bits = false;
   /// For an output: whether RunOptions::out may hold it.
   bool takes_out = true;
+  /// Whether it is compared with the operator's other inputs in their common dtype. A literal of
+  /// integers then stays int64, and one of floats stays float64 beside an array of float64.
+  bool promotes = false;
 };
 
 /// Ports with the same variable have the same dtype.
@@ -141,7 +144,8 @@ SAMEBITS_API Tensors run(std::string_view name, const Tensors& inputs,
                          const Attributes& attributes = {}, const RunOptions& options = {});
 
 /// For front ends: numbers that a user typed, held as int64, uint64 or float64, in the dtype that
-/// the input gives them. `result` is the operator's dtype attribute, if it has one.
+/// the input gives them. `result` is the operator's dtype attribute, if it has one. For an input
+/// that promotes, it is float64 if another input is an array of float64.
 SAMEBITS_API Tensor from_literal(const Port& input, const Tensor& numbers,
                                  DType result = DType::Float32);
 /// For front ends: an array, rounded to float32 where the operator's own framework would round it.

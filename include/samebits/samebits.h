@@ -253,6 +253,54 @@ SAMEBITS_API samebits_status samebits_bucketize(const samebits_tensor* x,
 SAMEBITS_API samebits_status samebits_sequence_mask(const samebits_tensor* lengths,
                                                     const samebits_tensor* out);
 
+/* ---- Which torch.randn or torch.rand drew a tensor. ---- */
+
+typedef struct samebits_range {
+  uint64_t first;
+  uint64_t count;
+} samebits_range;
+
+typedef struct samebits_identify_options {
+  /* Where to look. With no ranges, that is left to the search. */
+  const samebits_range* seeds;
+  size_t seed_ranges;
+  const samebits_range* offsets;
+  size_t offset_ranges;
+  /* For values that were printed: their digits after the point. */
+  const int32_t* decimals;
+  /* It gets the share of the search that is done. A result other than 0 fails the call. */
+  int (*progress)(double share, void* context);
+  void* context;
+} samebits_identify_options;
+
+/* The members are those of C++'s Match. The text lasts as long as its identification. */
+typedef struct samebits_match {
+  const char* stream;
+  const char* function;
+  uint64_t seed;
+  uint64_t offset;
+  int64_t threads;
+  /* The list ends with NULL. */
+  const char* const* gpus;
+  int32_t exact;
+  const char* call;
+  const char* description;
+} samebits_match;
+
+typedef struct samebits_identification samebits_identification;
+
+/* `options` may be NULL. */
+SAMEBITS_API samebits_status samebits_identify(const samebits_tensor* values,
+                                               const samebits_identify_options* options,
+                                               samebits_identification** identification);
+SAMEBITS_API void samebits_identification_destroy(samebits_identification* identification);
+/* The best match has index 0. Past the last, it returns 0 and writes nothing. */
+SAMEBITS_API int samebits_identification_match(const samebits_identification* identification,
+                                               size_t index, samebits_match* match);
+/* What was tried, in a sentence. */
+SAMEBITS_API const char* samebits_identification_searched(
+    const samebits_identification* identification);
+
 /* ---- The registry. ---- */
 
 enum { SAMEBITS_INPUT = 0, SAMEBITS_ATTRIBUTE = 1, SAMEBITS_OUTPUT = 2 };

@@ -3,6 +3,7 @@
 // The whole C++ interface.
 
 #include "samebits/bucketize.hpp"
+#include "samebits/diagnosis.hpp"
 #include "samebits/dropout.hpp"
 #include "samebits/generator.hpp"
 #include "samebits/random.hpp"

@@ -54,6 +54,9 @@ class SAMEBITS_API Generator {
   /// Only the low 32 bits decide the numbers, as in PyTorch.
   void manual_seed(Seed seed);
 
+  /// Passes over 32-bit words, of which a float32 uniform takes one.
+  Generator& skip(uint64_t words);
+
   /// The bytes of torch.get_rng_state().
   std::array<uint8_t, kStateBytes> get_state() const;
   void set_state(std::span<const uint8_t> state);

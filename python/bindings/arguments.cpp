@@ -5,6 +5,16 @@ namespace samebits::python {
 using detail::fail_type;
 using detail::fail_value;
 
+namespace {
+
+/// Arrays of any rank claim to be integers, and NumPy takes True for a new axis.
+bool is_index(nb::handle value) {
+  return !PyBool_Check(value.ptr()) && PyIndex_Check(value.ptr()) != 0 &&
+         nb::getattr(value, "ndim", nb::int_(0)).equal(nb::int_(0));
+}
+
+}  // namespace
+
 std::string Argument::shown() const {
   constexpr size_t kLongest = 80;
   const std::string text = nb::repr(value_).c_str();
@@ -93,11 +103,7 @@ nb::tuple Argument::items(std::string_view expected) const {
 }
 
 Shape Argument::shape() const {
-  // Arrays of any rank claim to be integers.
-  if (PyLong_Check(value_.ptr()) || (PyIndex_Check(value_.ptr()) != 0 &&
-                                     nb::getattr(value_, "ndim", nb::int_(0)).equal(nb::int_(0)))) {
-    return {integer()};
-  }
+  if (PyLong_Check(value_.ptr()) || is_index(value_)) return {integer()};
   const nb::tuple sizes = items("a sequence of integers");
   if (sizes.size() > kMaxRank) wrong_value(detail::concat("of at most ", kMaxRank, " axes"));
   Shape result;
@@ -125,10 +131,34 @@ std::optional<Shape> Argument::noise_shape(bool allows_negative) const {
   return with(sizes).shape();
 }
 
-Region Argument::region(int rank) const {
+std::string Argument::gpu() const {
+  if (!PyTuple_Check(value_.ptr()) || !nb::hasattr(value_, "threads_per_sm")) return text();
+  std::string name = with(nb::object(value_.attr("name"))).text();
+  if (!name.empty()) return name;
+  const nb::object capability = nb::getattr(value_, "capability", nb::none());
+  const auto field = [&](const nb::object& value) { return with(value).integer(); };
+  return detail::concat(field(value_.attr("sms")), "x", field(value_.attr("threads_per_sm")),
+      capability.is_none() ? "" : detail::concat(",", field(capability[0]), ".", field(capability[1])));
+}
+
+nb::tuple Argument::vectors(bool values) const {
+  if (values && nb::getattr(value_, "ndim", nb::none()).equal(nb::int_(2))) {
+    const Shape sizes = with(nb::object(value_.attr("shape"))).shape();
+    if (sizes[0] == sizes[1] && sizes[0] > 1) {
+      fail_value(label(), " is a square matrix, of shape ", sizes,
+                 "; pass list(X.T) if its columns are the features, or list(X) if its rows are");
+    }
+  }
+  return items("a list with a vector for each feature");
+}
+
+Region Argument::region(const Shape& whole, uint32_t& indexed) const {
+  const int rank = whole.rank();
   if (is_none()) return {};
   constexpr std::string_view kExpected = "a tuple of slices, such as np.s_[2:4, :, 100:]";
-  const bool single = PySlice_Check(value_.ptr()) || value_.ptr() == Py_Ellipsis;
+  // To NumPy a list of integers picks elements, so here it is no index.
+  const bool may_index = !PyList_Check(value_.ptr()) && !nb::hasattr(value_, "ndim");
+  const bool single = PySlice_Check(value_.ptr()) || value_.ptr() == Py_Ellipsis || is_index(value_);
   const nb::tuple entries = single ? nb::make_tuple(value_) : items(kExpected);
   Region result;
   bool expanded = false;
@@ -137,6 +167,15 @@ Region Argument::region(int rank) const {
       expanded = true;
       result.resize(result.size() +
                     std::max<int64_t>(rank + 1 - static_cast<int64_t>(entries.size()), 0));
+      continue;
+    }
+    if ((single || may_index) && is_index(entry)) {
+      const auto axis = static_cast<int>(result.size());
+      const int64_t index = with(entry).integer();
+      if (axis >= rank || index < -whole[axis] || index >= whole[axis])
+        wrong_value(detail::concat("within shape ", whole));
+      result.push_back({index, index == -1 ? INT64_MAX : index + 1});
+      indexed |= 1U << axis;
       continue;
     }
     if (!PySlice_Check(entry.ptr())) wrong_type(kExpected);
@@ -160,7 +199,7 @@ Stream read_stream(std::string_view function, nb::handle tuple) {
   if (!PyUnicode_Check(version.value().ptr())) {
     version.wrong_type("a string such as '2.10', since as a number 2.10 equals 2.1");
   }
-  return {field("seed", 0).seed(), field("offset", 1).offset(), gpu.is_none() ? "" : gpu.text(),
+  return {field("seed", 0).seed(), field("offset", 1).offset(), gpu.is_none() ? "" : gpu.gpu(),
           version.text()};
 }
 

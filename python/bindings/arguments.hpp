@@ -44,8 +44,13 @@ class Argument {
   std::optional<Shape> optional_shape() const;
   /// An entry of None becomes -1.
   std::optional<Shape> noise_shape(bool allows_negative) const;
-  /// None, a slice or a tuple of slices and at most one ellipsis.
-  Region region(int rank) const;
+  /// None, or slices, integers and at most one ellipsis. Bit i of `indexed` says that axis i has an
+  /// integer.
+  Region region(const Shape& whole, uint32_t& indexed) const;
+  /// A name, or a samebits.Gpu.
+  std::string gpu() const;
+  /// A vector for each feature. A square matrix of `values` does not say which way it lies.
+  nb::tuple vectors(bool values) const;
   /// Any iterable but a string.
   nb::tuple items(std::string_view expected) const;
 

@@ -8,6 +8,9 @@
 #include <numpy/arrayobject.h>
 
 #include <array>
+#include <bit>
+#include <cmath>
+#include <utility>
 
 #include "cuda/driver.hpp"
 
@@ -119,7 +122,9 @@ DType Arrays::dtype(const Argument& argument) {
   try {
     return parse_dtype(argument.with(name).text());
   } catch (const Error& error) {
-    detail::fail_type(function_, ": ", error.what());
+    const nb::object known = interop.attr("numpy_name")(name, argument.label());
+    if (known.is_none() || known.equal(name)) detail::fail_type(function_, ": ", error.what());
+    return dtype(argument.with(known));
   }
 }
 
@@ -185,6 +190,40 @@ Operand Arrays::operand(const Argument& argument, const ops::Port& port, DType r
   return input(argument, port, result);
 }
 
+DType Arrays::promoted_lists(nb::handle inputs) const {
+  return nb::cast<bool>(interop.attr("lists_are_float64")(inputs)) ? DType::Float64 : DType::Float32;
+}
+
+int64_t Arrays::truncated(const Argument& argument) {
+  if (PyLong_Check(argument.value().ptr())) return argument.integer();
+  const Tensor given = import(argument, false).tensor;
+  if (given.size() != 1) argument.wrong_value("one number");
+  const Tensor number = given.to(Device{}, cuda_stream_).to(DType::Float64);
+  if (!(std::fabs(number.values<double>()[0]) < 0x1p63)) argument.wrong_value("an integer that fits in 64 bits");
+  return static_cast<int64_t>(number.values<double>()[0]);
+}
+
+Region Arrays::region(const Argument& argument, const Shape& whole, std::initializer_list<Tensor*> parts) {
+  Region region = argument.region(whole, indexed_axes_);
+  for (Tensor* part : parts) {
+    if (!part->defined() || indexed_axes_ == 0) continue;
+    if (part->rank() + std::popcount(indexed_axes_) != whole.rank())
+      argument.wrong_value(detail::concat("one that leaves the ", part->rank(), " axes of shape ", part->shape()));
+    Shape shape;
+    Shape strides;
+    for (int axis = 0, kept = 0; axis < whole.rank(); ++axis) {
+      const bool dropped = (indexed_axes_ >> axis & 1) != 0;
+      shape.push_back(dropped ? 1 : part->shape()[kept]);
+      strides.push_back(dropped ? 0 : part->byte_strides()[kept++]);
+    }
+    const Tensor view(part->data(), part->dtype(), shape, strides, part->device(), part->owner());
+    *part = part->writable() ? view : view.read_only();
+  }
+  // A packed mask has no axes to drop.
+  if (parts.size() == 0) indexed_axes_ = 0;
+  return region;
+}
+
 Tensor Arrays::output(const Argument& argument) {
   return argument.is_none() ? Tensor() : import(argument, true).tensor;
 }
@@ -212,7 +251,8 @@ Tensor Arrays::allocate_on_device(const Shape& shape, DType dtype) {
           view.byte_strides(), view.device(), std::shared_ptr<void>(array.ptr(), [](void*) {})};
 }
 
-nb::object Arrays::result(const Tensor& tensor, nb::handle out) const {
+nb::object Arrays::result(const Tensor& tensor, nb::handle out) {
+  const uint32_t dropped = std::exchange(indexed_axes_, 0);
   if (must_wait_) {
     const nb::gil_scoped_release released;
     detail::cuda::driver().transfer(nullptr, nullptr, 0, {device_.index, cuda_stream_});
@@ -221,9 +261,11 @@ nb::object Arrays::result(const Tensor& tensor, nb::handle out) const {
     if (torch_) interop.attr("mark_written")(out);
     return nb::borrow(out);
   }
-  if (tensor.device().is_cuda()) return nb::borrow(static_cast<PyObject*>(tensor.owner().get()));
-  nb::object array = to_numpy(tensor);
-  return torch_ ? interop.attr("to_torch")(array) : array;
+  nb::object array = tensor.device().is_cuda() ? nb::borrow(static_cast<PyObject*>(tensor.owner().get())) : to_numpy(tensor);
+  for (int axis = tensor.rank() - 1; axis >= 0; --axis) {
+    if ((dropped >> axis & 1) != 0) array = array.attr("squeeze")(axis);
+  }
+  return torch_ && !tensor.device().is_cuda() ? interop.attr("to_torch")(array) : array;
 }
 
 }  // namespace samebits::python

@@ -24,14 +24,21 @@ class Arrays {
   /// `port` says what lists, and arrays of other dtypes, become.
   Tensor input(const Argument& argument, const ops::Port& port, DType result = DType::Float32);
   Operand operand(const Argument& argument, const ops::Port& port, DType result);
+  /// The `result` for inputs that promote.
+  DType promoted_lists(nb::handle inputs) const;
+  /// A number or an array of one, toward zero.
+  int64_t truncated(const Argument& argument);
+  /// As in NumPy, an integer in a region drops its axis. The operator gets the tensors of `parts`
+  /// with that axis, and result() takes it out again.
+  Region region(const Argument& argument, const Shape& whole, std::initializer_list<Tensor*> parts = {});
   /// Undefined for None.
   Tensor output(const Argument& argument);
   /// For the arrays so far.
   Execution execution();
   Device device() const { return device_; }
 
-  /// `out` itself, unless it is None.
-  nb::object result(const Tensor& tensor, nb::handle out = nb::none()) const;
+  /// `out` itself, unless it is None. Only the first result can be a region.
+  nb::object result(const Tensor& tensor, nb::handle out = nb::none());
 
  private:
   struct Imported {
@@ -44,6 +51,7 @@ class Arrays {
   std::string_view function_;
   std::vector<nb::object> held_;
   bool torch_ = false;
+  uint32_t indexed_axes_ = 0;
   /// Whether some array's owner does not follow our stream, and so must get finished results.
   bool must_wait_ = false;
   /// The first array on a CUDA device, its device, and the caller's current stream there.

@@ -42,6 +42,7 @@ auto draw_on_either(std::string_view function, handle source, const Stateless& s
   return without_gil([&] { return stateful(generator); });
 }
 
+void bind_diagnosis(nb::module_& module);
 void bind_generators(nb::module_& module);
 void bind_torch_cuda(nb::module_& module);
 

@@ -41,11 +41,11 @@ nb::object strided_normal(torch_cpu::Generator& self, handle sizes, handle mean,
                           handle dtype, handle region, handle out) {
   Arrays arrays("strided_normal");
   const Shape shape = arrays.argument("shape", sizes).shape();
-  const NormalOptions options{.mean = arrays.argument("mean", mean).number(),
+  NormalOptions options{.mean = arrays.argument("mean", mean).number(),
                               .std = arrays.argument("std", std).number(),
                               .dtype = arrays.dtype(arrays.argument("dtype", dtype)),
-                              .region = arrays.argument("region", region).region(shape.rank()),
                               .out = arrays.output(arrays.argument("out", out))};
+  options.region = arrays.region(arrays.argument("region", region), shape, {&options.out});
   return arrays.result(without_gil([&] { return self.strided_normal(shape, options); }), out);
 }
 
@@ -69,6 +69,13 @@ void bind_generators(nb::module_& module) {
   bind_state<torch_cpu::Generator>(module, "CpuGenerator")
       .def("__init__", construct, any, any, any)
       .def("cpu", &torch_cpu::Generator::cpu)
+      .def(
+          "skip",
+          [](torch_cpu::Generator& self, handle words) {
+            const uint64_t count = Argument("skip", "words", words).offset();
+            without_gil([&] { self.skip(count); });
+          },
+          any)
       .def("strided_normal", strided_normal, any, any, any, any, any, any);
 }
 

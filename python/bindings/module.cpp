@@ -66,8 +66,13 @@ nb::object py_boosted_trees_bucketize(handle value_lists, handle boundary_lists,
   const ops::Port& feature_port = port("boosted-trees-bucketize", "float_values");
   const auto read = [&](std::string_view name, handle list, const auto& convert) {
     std::vector<Tensor> tensors;
-    for (const handle item :
-         arrays.argument(name, list).items("a list with a vector for each feature")) {
+    handle previous;
+    for (const handle item : arrays.argument(name, list).vectors(name == "values")) {
+      // One array that many features share is converted once.
+      if (std::exchange(previous, item).is(item)) {
+        tensors.push_back(tensors.back());
+        continue;
+      }
       const std::string label = detail::concat(name, " of feature ", tensors.size());
       tensors.push_back(convert(arrays.argument(label, item)));
     }
@@ -100,8 +105,9 @@ nb::object py_bucketize(handle array, handle limits, handle right, handle dtype,
                            .dtype = arrays.dtype(arrays.argument("dtype", dtype)),
                            .out = arrays.output(arrays.argument("out", out))};
   arrays.look_ahead(array, arrays.argument("boundaries", limits));
-  const Tensor x = arrays.input(arrays.argument("x", array), x_port);
-  const Tensor boundaries = arrays.input(arrays.argument("boundaries", limits), x_port);
+  const DType lists = arrays.promoted_lists(nb::make_tuple(array, limits));
+  const Tensor x = arrays.input(arrays.argument("x", array), x_port, lists);
+  const Tensor boundaries = arrays.input(arrays.argument("boundaries", limits), x_port, lists);
   options.execution = arrays.execution();
   return arrays.result(without_gil([&] { return bucketize(x, boundaries, options); }), out);
 }
@@ -110,7 +116,7 @@ nb::object py_sequence_mask(handle array, handle maxlen, handle dtype, handle ou
   static const ops::Port& x_port = port("sequence-mask", "X");
   Arrays arrays("sequence_mask");
   SequenceMaskOptions options{
-      .maxlen = arrays.argument("maxlen", maxlen).optional_integer().value_or(-1),
+      .maxlen = maxlen.is_none() ? -1 : arrays.truncated(arrays.argument("maxlen", maxlen)),
       .dtype = arrays.dtype(arrays.argument("dtype", dtype)),
       .out = arrays.output(arrays.argument("out", out))};
   const Tensor lengths = arrays.input(arrays.argument("lengths", array), x_port);
@@ -141,7 +147,7 @@ void bind_runtime(nb::module_& module) {
   };
   module.def(
       "find_gpu",
-      [=](handle name) { return as_tuple(find_gpu(Argument("find_gpu", "name", name).text())); },
+      [=](handle name) { return as_tuple(find_gpu(Argument("find_gpu", "name", name).gpu())); },
       nb::arg().none());
   module.def("gpu_names", [](std::string_view name) {
     const std::string_view own = find_gpu(name).name;
@@ -200,6 +206,10 @@ NB_MODULE(_core, module) {
   using namespace samebits::python;
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
+  samebits::detail::set_interrupt_check([] {
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  });
   import_numpy();
   bind_torch_cuda(module);
   define(module, "dropout_backward", py_dropout_backward);
@@ -208,6 +218,7 @@ NB_MODULE(_core, module) {
   define(module, "boosted_trees_bucketize", py_boosted_trees_bucketize);
   define(module, "bucketize", py_bucketize);
   define(module, "sequence_mask", py_sequence_mask);
+  bind_diagnosis(module);
   bind_generators(module);
   bind_runtime(module);
   bind_releases(module);

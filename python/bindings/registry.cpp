@@ -38,7 +38,7 @@ ops::Attribute read_attribute(Arrays& arrays, const Argument& value, ops::Attrib
     case ops::AttributeType::Float:
       return value.number();
     case ops::AttributeType::String:
-      return value.text();
+      return value.gpu();
     case ops::AttributeType::DType:
       return arrays.dtype(value);
     case ops::AttributeType::Ints: {
@@ -82,9 +82,9 @@ class NamedCall {
       auto& list = options.out[key];
       for (const handle item : given[key]) list.push_back(arrays_.output(argument.with(item)));
     });
-    const auto tensors = read<ops::Tensors>(
+    auto tensors = read<ops::Tensors>(
         inputs, [&](const Argument& item, const ops::Port& port) { return tensor(item, port); });
-    options.region = arrays_.argument("region", region).region(whole_rank(tensors));
+    if (!region.is_none()) options.region = read_region(region, tensors, options.out);
     options.execution = arrays_.execution();
     if (!generator.is_none()) options.generator = &nb::cast<Generator&>(generator);
     ops::Tensors outputs;
@@ -119,14 +119,22 @@ class NamedCall {
   }
 
  private:
-  /// The axes that an ellipsis in a region stands among.
-  static int whole_rank(const ops::Tensors& inputs) {
-    const auto first = [&](const char* name) {
-      const auto found = inputs.find(name);
-      return found == inputs.end() || found->second.empty() ? Tensor() : found->second.front();
+  Region read_region(handle region, ops::Tensors& inputs, ops::Tensors& out) {
+    Tensor none;
+    const auto first = [&](ops::Tensors& tensors, const char* name) -> Tensor& {
+      const auto found = tensors.find(name);
+      return found == tensors.end() || found->second.empty() ? none : found->second.front();
     };
-    if (!first("shape").defined()) return first("x").rank();
-    return static_cast<int>(std::min<int64_t>(first("shape").size(), kMaxRank));
+    Shape whole = first(inputs, "x").shape();
+    if (const Tensor& sizes = first(inputs, "shape"); sizes.dtype() == DType::Int64 && sizes.size() <= kMaxRank) {
+      const Tensor host = sizes.to(Device{});
+      whole = Shape(host.values<int64_t>());
+    } else if (const auto found = attributes_.find("global_shape"); found != attributes_.end()) {
+      if (const auto* global = std::get_if<std::vector<int64_t>>(&found->second)) whole = *global;
+    }
+    const Argument argument = arrays_.argument("region", region);
+    if (schema_.outputs.front().name == "mask") return arrays_.region(argument, whole);
+    return arrays_.region(argument, whole, {&first(inputs, "x"), &first(out, "y")});
   }
 
   Tensor tensor(const Argument& item, const ops::Port& port) {
@@ -136,7 +144,7 @@ class NamedCall {
         port.form == ops::Form::Vector && port.arity == ops::Arity::Optional && port.literal &&
         (PyList_Check(item.value().ptr()) || PyTuple_Check(item.value().ptr()));
     if (!sizes_with_none)
-      return arrays_.input(item, port, result != nullptr ? *result : DType::Float32);
+      return arrays_.input(item, port, result != nullptr ? *result : lists_);
     const Shape sizes = item.noise_shape(true).value_or(Shape{});
     return Tensor::of(std::vector(sizes.begin(), sizes.end()));
   }
@@ -144,13 +152,15 @@ class NamedCall {
   template <class Map, class Convert>
   Map read(handle inputs, const Convert& convert) {
     Map map;
+    if (schema_.inputs.front().promotes && nb::hasattr(inputs, "values"))
+      lists_ = arrays_.promoted_lists(inputs.attr("values")());
     for_each_entry(arrays_.argument("inputs", inputs), [&](const std::string& key, handle value) {
       auto& list = map[key];
       const ops::Port* port = find_named(schema_.inputs, key);
       if (port == nullptr) return;
       const Argument argument = arrays_.argument(key, value);
       const nb::tuple items =
-          port->arity == ops::Arity::Dynamic ? argument.items("a list") : nb::make_tuple(value);
+          port->arity == ops::Arity::Dynamic ? argument.vectors(key == "float_values") : nb::make_tuple(value);
       for (const handle item : items) list.push_back(convert(argument.with(item), *port));
     });
     return map;
@@ -173,6 +183,7 @@ class NamedCall {
   const ops::Schema& schema_;
   Arrays arrays_;
   ops::Attributes attributes_;
+  DType lists_ = DType::Float32;
 };
 
 nb::tuple dtype_names(const std::vector<DType>& dtypes) {

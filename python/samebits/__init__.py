@@ -8,6 +8,7 @@ import importlib
 from types import ModuleType
 
 from . import ops, torch_cpu
+from ._diagnosis import Comparison, Match, Matches, compare, identify
 from ._generator import Generator
 from ._operators import (
     boosted_trees_bucketize,
@@ -59,16 +60,21 @@ from ._random import (
 __version__: str = build_info()["version"]
 
 __all__ = [
+    "Comparison",
     "Generator",
     "Gpu",
+    "Match",
+    "Matches",
     "boosted_trees_bucketize",
     "bucketize",
     "build_info",
+    "compare",
     "cpu_target",
     "cpu_targets",
     "dropout_backward",
     "find_gpu",
     "gpus",
+    "identify",
     "num_threads",
     "ops",
     "sequence_mask",

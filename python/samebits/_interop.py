@@ -5,6 +5,8 @@ PyTorch and CuPy are never imported here: a caller who has their arrays has impo
 
 import contextlib
 import sys
+import warnings
+from collections.abc import Iterable
 from typing import Any
 
 import ml_dtypes
@@ -13,6 +15,8 @@ import numpy as np
 _DLPACK_CPU = (1, 3)  # plain and pinned
 _DLPACK_CUDA = (2, 13)  # plain and managed
 _DLPACK_DEFAULT_STREAM = 1
+# Older releases take every DLPack array for a read-only one.
+_NUMPY_READS_DLPACK_FLAGS = np.lib.NumpyVersion(np.__version__) >= "2.2.5"
 
 
 def numpy_dtype(name: str) -> np.dtype[Any]:
@@ -28,6 +32,23 @@ def dtype_name(dtype: Any, label: str) -> tuple[str, bool]:
         if dtype is not None and np.dtype(dtype).isnative:
             return np.dtype(dtype).name, False
     raise TypeError(f"{label} must be a name, a NumPy dtype or a PyTorch dtype, got {dtype!r}")
+
+
+def numpy_name(text: str, label: str) -> str | None:
+    """Our name for one of NumPy's others, such as "half" or "f4"."""
+    if text == "float":
+        raise TypeError(f"{label} 'float' is float64 to NumPy and float32 to PyTorch; name one")
+    with contextlib.suppress(TypeError, ValueError, SyntaxError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        if np.dtype(text).isnative and np.dtype(text).kind in "biuf":
+            return np.dtype(text).name
+    return None
+
+
+def lists_are_float64(inputs: Iterable[Any]) -> bool:
+    """Whether any of them is an array of float64, which a list beside it must not be rounded for."""
+    kinds = (getattr(x, "dtype", getattr(x, "type", None)) for x in inputs)
+    return any(str(kind).lower().endswith(("float64", "double")) for kind in kinds)
 
 
 def _is_torch(value: object) -> bool:
@@ -50,6 +71,7 @@ def import_array(
     """
     if _is_torch(value):
         return _import_torch(value, label, writable, stream)
+    _check_whole(value, label)
     if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
         return _import_dlpack(value, label, writable, stream)
     if isinstance(value, list | tuple | range | int | float) and not writable:
@@ -90,6 +112,8 @@ def _import_dlpack(
     array: Any, label: str, writable: bool, stream: int | None
 ) -> tuple[Any, str, int]:
     kind, index = array.__dlpack_device__()
+    if kind in _DLPACK_CPU and writable and not _NUMPY_READS_DLPACK_FLAGS:
+        return _writable_capsule(array, label), "array", 0
     if kind in _DLPACK_CPU:
         try:
             return np.from_dlpack(array), "array", 0
@@ -108,6 +132,31 @@ def _import_dlpack(
     return capsule, "array" if own == stream else "array elsewhere", stream
 
 
+def _writable_capsule(array: Any, label: str) -> Any:
+    """By DLPack's rules, a read-only array refuses to give a capsule without flags."""
+    read_only = False
+    with contextlib.suppress(TypeError, ValueError, BufferError):
+        read_only = memoryview(array).readonly
+    with contextlib.suppress(BufferError):
+        if not read_only:
+            return array.__dlpack__()
+    raise ValueError(f"{label} is read-only")
+
+
+def _check_whole(value: Any, label: str, depth: int = 0) -> None:
+    """Converting would lose the marks of missing values."""
+    if isinstance(value, np.ma.MaskedArray):
+        holds = "hold" if depth else "be"
+        raise TypeError(f"{label} must not {holds} a masked array; pass its filled() values")
+    nulls = getattr(value, "null_count", 0)
+    if nulls := nulls() if callable(nulls) else nulls:
+        raise ValueError(f"{label} has {nulls} null values; fill them first, as with fill_null()")
+    # A list of plain numbers costs one quick pass. NumPy refuses lists that are nested deeper.
+    if isinstance(value, list | tuple) and depth < 64 and set(map(type, value)) - {int, float}:
+        for item in value:
+            _check_whole(item, label, depth + 1)
+
+
 def _import_literal(value: Any, label: str) -> Any:
     try:
         array = np.asarray(value)
@@ -124,8 +173,6 @@ def _import_literal(value: Any, label: str) -> Any:
 
 
 def _import_host(value: Any, label: str, writable: bool) -> Any:
-    if isinstance(value, np.ma.MaskedArray):
-        raise TypeError(f"{label} must not be a masked array; pass its filled() values")
     if writable and isinstance(value, np.generic):
         raise TypeError(f"{label} must be a writable array, got the scalar {value!r}")
     if not isinstance(value, np.ndarray | np.generic):

@@ -51,7 +51,8 @@ def boosted_trees_bucketize(
     n boundaries make n buckets, NaN gets bucket 0, and subnormals count as zero.
 
     Args:
-        values: A vector for each feature, such as `list(X.T)`, or a pandas frame.
+        values: A vector for each feature, such as `list(X.T)`, or a pandas frame. A bare
+            matrix is read by rows, and a square one is refused as ambiguous.
         boundaries: An ascending vector for each feature. Both are rounded to float32.
         out: An int32 vector for each feature, written in place and returned.
     """
@@ -68,23 +69,25 @@ def bucketize(
     dtype: DTypeLike = "int64",
     out: Array | None = None,
 ) -> Array:
-    """`torch.bucketize`, for float32: how many of the ascending boundaries are below each value.
+    """`torch.bucketize`: how many of the ascending boundaries are below each value.
 
-    With `right`, equal ones count too. NaN is above them all. `dtype` is int64 or int32.
+    With `right`, equal ones count too. NaN is above them all. `dtype` is int64 or int32. The two
+    inputs are promoted to one dtype as in PyTorch. A list of floats is float32, unless the other
+    input is float64.
     """
     return _core.bucketize(x, boundaries, right, dtype, out)
 
 
 def sequence_mask(
     lengths: ArrayLike,
-    maxlen: int | None = None,
+    maxlen: int | ArrayLike | None = None,
     dtype: DTypeLike = "int64",
     *,
     out: Array | None = None,
 ) -> Array:
     """Paddle's `sequence_mask`: `y[..., j] = j < lengths[...]`, for j below `maxlen`.
 
-    Lengths are int32, int64, float32 or float64. A `maxlen` of None, or a negative one, is the
-    largest length, truncated.
+    Lengths are integers, float32 or float64. A `maxlen` of None, or a negative one, is the largest
+    length, truncated. It may be an array of one element.
     """
     return _core.sequence_mask(lengths, maxlen, dtype, out)

@@ -10,4 +10,4 @@ ArrayLike: TypeAlias = Any
 DTypeLike: TypeAlias = Any
 Shape: TypeAlias = int | Sequence[int]
 NoiseShape: TypeAlias = Sequence[int | None]
-Region: TypeAlias = slice | EllipsisType | Sequence[slice | EllipsisType]
+Region: TypeAlias = int | slice | EllipsisType | Sequence[int | slice | EllipsisType]

@@ -49,6 +49,11 @@ class Generator:
         self._core.manual_seed(seed)
         return self
 
+    def skip(self, words: int) -> "Generator":
+        """Passes over 32-bit words, of which a float32 `uniform` takes one."""
+        self._core.skip(words)
+        return self
+
     def get_state(self) -> bytes:
         """The 5,056 bytes of `torch.get_rng_state()`."""
         return self._core.get_state()

@@ -65,6 +65,7 @@ void Call::check_output(const Tensor& out, const Shape& shape, DType dtype, std:
     fail_value(name, " has elements that share memory: its byte strides are ", out.byte_strides());
   }
   place(name, out);
+  interruptible_.stop();
 }
 
 Tensor Call::output(const Tensor& out, const Shape& shape, DType dtype, std::string_view name) {

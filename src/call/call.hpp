@@ -8,6 +8,7 @@
 
 #include "core/checks.hpp"
 #include "core/float_environment.hpp"
+#include "core/interrupts.hpp"
 #include "cuda/backend.hpp"
 
 namespace samebits::detail {
@@ -65,6 +66,7 @@ class Call {
   /// The argument that fixed the device.
   std::string placed_by_;
   CudaBackend cuda_;
+  Interruptible interruptible_;
 };
 
 void check_overlap(const Tensor& out, std::string_view name, const Tensor& input, InPlace in_place);

@@ -2,6 +2,7 @@
 
 #include "samebits/tensor.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "core/errors.hpp"
@@ -12,6 +13,23 @@ namespace samebits {
 
 using detail::fail_type;
 using detail::fail_value;
+
+namespace {
+
+/// A stride that never steps may be anything, and becomes 0 if sums with it could overflow.
+void check_strides(const Shape& shape, Shape& strides, bool contiguous) {
+  constexpr double kAddressSpace = 0x1p57;
+  double span = 0;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    const double step = std::fabs(static_cast<double>(strides[axis]));
+    if (step >= kAddressSpace && shape[axis] <= 1) strides[axis] = 0;
+    span += step * static_cast<double>(std::max<int64_t>(shape[axis] - 1, 0));
+  }
+  if (span >= kAddressSpace && !contiguous)
+    fail_value("byte strides ", strides, " reach beyond any memory for shape ", shape);
+}
+
+}  // namespace
 
 std::string to_string(Device device) {
   return device.is_cuda() ? detail::concat("cuda:", device.index) : "cpu";
@@ -39,6 +57,7 @@ Tensor::Tensor(void* data, DType dtype, const Shape& shape, const Shape& byte_st
     contiguous_ = contiguous_ && (shape[axis] == 1 || byte_strides[axis] == step);
     step *= shape[axis];
   }
+  check_strides(shape_, byte_strides_, contiguous_);
 }
 
 Tensor Tensor::view(void* data, DType dtype, const Shape& shape, Device device) {

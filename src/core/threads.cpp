@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 
 #include "core/errors.hpp"
 #include "core/float_environment.hpp"
 #include "core/fork.hpp"
+#include "core/interrupts.hpp"
 #include "core/portable.hpp"
 #include "samebits/runtime.hpp"
 
@@ -41,15 +43,19 @@ int num_threads() {
 }
 
 void detail::parallel_for(int64_t count, int64_t grain, FunctionRef<void(int64_t, int64_t)> body) {
+  // Several chunks a thread, so that a core that is busy elsewhere does not hold up the rest.
+  constexpr int kChunksPerThread = 16;
+  // Between chunks, the calling thread can be interrupted.
+  constexpr int kMostGrains = 256;
   const int64_t threads = count / 2 < grain ? 1 : std::min<int64_t>(num_threads(), count / grain);
-  if (threads == 1) {
+  if (threads == 1 && count / kMostGrains <= grain) {
     if (count > 0) body(0, count);
     return;
   }
-  // Several chunks a thread, so that a core that is busy elsewhere does not hold up the rest.
-  constexpr int kChunksPerThread = 16;
-  const int64_t chunk = round_up(ceil_div(count, threads * kChunksPerThread), grain);
+  const int64_t chunk =
+      grain * std::min<int64_t>(ceil_div(ceil_div(count, threads * kChunksPerThread), grain), kMostGrains);
   std::atomic<int64_t> next{0};
+  std::exception_ptr interruption;
 #ifdef _OPENMP
 #pragma omp parallel num_threads(static_cast <int>(threads))
 #endif
@@ -57,8 +63,15 @@ void detail::parallel_for(int64_t count, int64_t grain, FunctionRef<void(int64_t
     const DefaultFloatEnvironment environment;
     for (int64_t begin = next.fetch_add(chunk); begin < count; begin = next.fetch_add(chunk)) {
       body(begin, std::min(count, begin + chunk));
+      try {
+        Interruptible::poll();
+      } catch (...) {
+        interruption = std::current_exception();
+        next = count;
+      }
     }
   }
+  if (interruption) std::rethrow_exception(interruption);
 }
 
 }  // namespace samebits

@@ -2,6 +2,7 @@
 #include <numeric>
 #include <vector>
 
+#include "core/overlap.hpp"
 #include "core/threads.hpp"
 #include "cpu/backend.hpp"
 #include "cpu/blocks.hpp"
@@ -96,9 +97,13 @@ int64_t grain_for(int64_t items, int64_t work) { return 1 + kGrain / (1 + work /
 void CpuBackend::bucketize(const BucketRule& rule, std::span<const Feature> features) const {
   std::vector<int64_t> first_nodes{0};
   int64_t values = 0;
-  for (const Feature& feature : features) {
-    first_nodes.push_back(first_nodes.back() + tree_nodes(feature.boundaries.size()));
-    values += feature.values.size();
+  // Features in a row that share their boundaries share a tree.
+  const auto shares = [&](size_t f) {
+    return f > 0 && same_elements(features[f].boundaries, features[f - 1].boundaries);
+  };
+  for (size_t f = 0; f < features.size(); ++f) {
+    first_nodes.push_back(first_nodes.back() + (shares(f) ? 0 : tree_nodes(features[f].boundaries.size())));
+    values += features[f].values.size();
   }
   std::vector<Node> nodes(first_nodes.back());
   std::vector<SearchTree> trees(features.size());
@@ -106,9 +111,12 @@ void CpuBackend::bucketize(const BucketRule& rule, std::span<const Feature> feat
   parallel_for(count, grain_for(count, std::ssize(nodes) * SearchTree::kKeys),
                [&](int64_t begin, int64_t end) {
                  for (int64_t f = begin; f < end; ++f) {
-                   trees[f] = build_tree(rule, features[f].boundaries, &nodes[first_nodes[f]]);
+                   if (!shares(f)) trees[f] = build_tree(rule, features[f].boundaries, &nodes[first_nodes[f]]);
                  }
                });
+  for (size_t f = 0; f < features.size(); ++f) {
+    if (shares(f)) trees[f] = trees[f - 1];
+  }
 
   const cpu::Kernels& kernels = cpu::kernels();
   const Schedule schedule(features);

@@ -59,6 +59,21 @@ struct alignas(64) ScatteredDraws {
   uint32_t lane[kTile];
 };
 
+/// One GPU thread's Philox block under many seeds, or many of its blocks. Only low words step.
+struct Scan {
+  uint64_t seed;
+  uint32_t seed_step;
+  uint64_t block;
+  uint32_t block_step;
+  uint32_t thread;
+};
+
+/// The Mersenne Twister's first words, not yet tempered, for many seeds.
+struct FirstWords {
+  static constexpr int kRows = 9;
+  alignas(64) uint32_t row[kRows][kTile];
+};
+
 /// For each word of a call, its value in every thread.
 using LaneWords = std::array<const uint32_t*, 4>;
 /// For each lane, where its values go. A null lane is not computed.
@@ -175,6 +190,12 @@ struct Kernels {
                         int count, uint8_t* out);
   /// A Bernoulli's elements as packed bits.
   void (*cpu_hit_bits)(const uint32_t* raw, int count, uint64_t threshold, uint8_t* bits);
+
+  /// For identify. This gives words 0 and 1.
+  void (*philox_scan)(const Scan& scan, int count, WordTile& out);
+  void (*first_twisted)(uint32_t seed, uint32_t step, int count, FirstWords& out);
+  /// The places of the values from `low` to `high`, and how many there are.
+  int (*find_within)(const float* x, int count, float low, float high, uint16_t* places);
 };
 
 /// The definitions in streams/, element by element.

@@ -1,44 +1,146 @@
+// The keys are uniform, so their top bits deal them into bins that fit the cache, and the next bits
+// almost sort each bin.
+
 #include <algorithm>
+#include <bit>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "core/threads.hpp"
 #include "cpu/backend.hpp"
 
 namespace samebits::detail {
+namespace {
+
+constexpr int kMostBinBits = 11;
+constexpr int kMostSlotBits = 13;
+/// A bin of up to so many is sorted on the stack.
+constexpr int64_t kSmallBin = 8192;
+
+/// The 32 bits of a rank that follow its bin's, and below them its position.
+using Entry = uint64_t;
+
+class Sorter {
+ public:
+  Sorter(const PermutationPlan& plan, const Tensor& keys, const Tensor& entries)
+      : plan_(plan),
+        keys_(static_cast<const uint8_t*>(keys.data())),
+        key_size_(item_size(keys.dtype())),
+        dealt_(static_cast<Entry*>(entries.data())),
+        bin_bits_(std::clamp(width(plan.count) - 11, 0, kMostBinBits)),
+        starts_((size_t{1} << bin_bits_) + 1) {
+    static_assert(sizeof(SortEntry) == 2 * sizeof(Entry));
+  }
+
+  void deal() {
+    constexpr int64_t kShare = 1 << 16;
+    const int64_t shares = std::min<int64_t>(ceil_div(plan_.count, kShare), 256);
+    const int64_t length = ceil_div(plan_.count, shares);
+    const int64_t bins = std::ssize(starts_) - 1;
+    std::vector<uint32_t> places(shares * bins);
+    const auto for_each_key = [&](const auto& f) {
+      parallel_for(shares, 1, [&](int64_t first, int64_t last) {
+        for (int64_t share = first; share < last; ++share) {
+          uint32_t* own = places.data() + share * bins;
+          const int bits = bin_bits_;
+          for (int64_t i = share * length, end = std::min(i + length, plan_.count); i < end; ++i) {
+            const uint64_t rank = rank_at(i);
+            f(own[rank >> 1 >> (63 - bits)], (rank << bits & ~Entry{UINT32_MAX}) | i);
+          }
+        }
+      });
+    };
+    for_each_key([](uint32_t& place, Entry /*entry*/) { ++place; });
+    uint32_t total = 0;
+    for (int64_t bin = 0; bin < bins; starts_[++bin] = total) {
+      for (int64_t share = 0; share < shares; ++share)
+        total += std::exchange(places[share * bins + bin], total);
+    }
+    for_each_key([dealt = dealt_](uint32_t& place, Entry entry) { dealt[place++] = entry; });
+  }
+
+  void sort_into(const Tensor& out) const {
+    const int64_t bins = std::ssize(starts_) - 1;
+    with_unsigned_type(item_size(out.dtype()), [&]<class T>(T) {
+      const bool is_integer = !is_floating(out.dtype());
+      parallel_for(bins, 1 + 16384 * bins / plan_.count, [&](int64_t first, int64_t last) {
+        Entry small[kSmallBin];
+        for (int64_t bin = first; bin < last; ++bin) {
+          const int64_t start = starts_[bin];
+          const int64_t size = starts_[bin + 1] - start;
+          Entry* sorted = size <= kSmallBin ? small : dealt_ + plan_.count + start;
+          sort_bin(dealt_ + start, size, sorted);
+          settle_ties(sorted, size, start);
+          auto* to = static_cast<T*>(out.data()) + start;
+          for (int64_t i = 0; i < size; ++i) {
+            const uint32_t position = low_word(sorted[i]);
+            to[i] = static_cast<T>(is_integer ? position : encode_integer(position, out.dtype()));
+          }
+        }
+      });
+    });
+  }
+
+ private:
+  static int width(int64_t n) { return static_cast<int>(std::bit_width(static_cast<uint64_t>(n))); }
+
+  /// With its first bit at the top.
+  uint64_t rank_at(int64_t i) const {
+    return plan_.rank_of(load_encoded(keys_ + i * key_size_, key_size_)) << (64 - plan_.bits);
+  }
+
+  static void sort_bin(const Entry* entries, int64_t size, Entry* sorted) {
+    const int bits = std::clamp(width(size) + 1, 1, kMostSlotBits);
+    uint32_t slots[1 << kMostSlotBits];
+    std::fill_n(slots, 1 << bits, 0);
+    for (int64_t i = 0; i < size; ++i) ++slots[entries[i] >> (64 - bits)];
+    std::exclusive_scan(slots, slots + (1 << bits), slots, uint32_t{0});
+    for (int64_t i = 0; i < size; ++i) sorted[slots[entries[i] >> (64 - bits)]++] = entries[i];
+    if (size == 0) return;
+    // Most that are out of order are one place from their own, which needs no branch to mend.
+    Entry largest = sorted[0];
+    for (int64_t i = 1; i < size; ++i) {
+      const Entry lesser = std::min(largest, sorted[i]);
+      largest = std::max(largest, sorted[i]);
+      int64_t j = i - 1;
+      for (; j > 0 && sorted[j - 1] > lesser; --j) sorted[j] = sorted[j - 1];
+      sorted[j] = lesser;
+    }
+    sorted[size - 1] = largest;
+  }
+
+  /// Entries that agree in their 32 bits go by their whole ranks, and equal ranks are shuffled.
+  void settle_ties(Entry* sorted, int64_t size, int64_t start) const {
+    const auto whole = [&](Entry entry) { return SortEntry{rank_at(low_word(entry)), low_word(entry)}; };
+    for (int64_t i = 0, end = 1; i + 1 < size; i = end++) {
+      while (end < size && high_word(sorted[end]) == high_word(sorted[i])) ++end;
+      if (end == i + 1) continue;
+      std::sort(sorted + i, sorted + end, [&](Entry a, Entry b) { return whole(a) < whole(b); });
+      for (int64_t first = i, last = i; first < end; first = last) {
+        while (last < end && whole(sorted[last]).rank == whole(sorted[first]).rank) ++last;
+        shuffle_run(plan_, start + first, last - first, [&](int64_t a, int64_t b) {
+          std::swap(sorted[first + a], sorted[first + b]);
+        });
+      }
+    }
+  }
+
+  const PermutationPlan plan_;
+  const uint8_t* keys_;
+  int key_size_;
+  Entry* dealt_;
+  int bin_bits_;
+  std::vector<uint32_t> starts_;
+};
+
+}  // namespace
 
 void CpuBackend::permute(const PermutationPlan& plan, const Tensor& keys, const Tensor& entries,
                          const Tensor& out) const {
-  auto* sorted = static_cast<SortEntry*>(entries.data());
-  const int key_size = item_size(keys.dtype());
-  const auto rank_at = [&](int64_t i) {
-    return plan.rank_of(load_encoded(static_cast<uint8_t*>(keys.data()) + i * key_size, key_size));
-  };
-
-  // The keys are uniform, so their top bits deal them into bins of about 32, which sort quickly.
-  int bin_bits = 0;
-  while (bin_bits < std::min(plan.bits, 20) && plan.count >> bin_bits > 32) ++bin_bits;
-  const auto bin_of = [&](uint64_t rank) {
-    return bin_bits == 0 ? 0 : rank >> (plan.bits - bin_bits);
-  };
-  const int64_t bins = int64_t{1} << bin_bits;
-  std::vector<int64_t> ends(bins);
-  for (int64_t i = 0; i < plan.count; ++i) ++ends[bin_of(rank_at(i))];
-  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), int64_t{0});
-  for (int64_t i = 0; i < plan.count; ++i) sorted[ends[bin_of(rank_at(i))]++] = {rank_at(i), i};
-  parallel_for(bins, 256, [&](int64_t begin, int64_t end) {
-    for (int64_t bin = begin; bin < end; ++bin) {
-      std::sort(sorted + (bin == 0 ? 0 : ends[bin - 1]), sorted + ends[bin]);
-    }
-  });
-
-  // A run of ties starts no later than its last element, so each position is final when read.
-  const Elements results = Elements::of(out);
-  const int size = item_size(out.dtype());
-  for (int64_t i = 0; i < plan.count; ++i) {
-    shuffle_ties(plan, sorted, i);
-    store_encoded(results.at(i), encode_integer(sorted[i].position, out.dtype()), size);
-  }
+  Sorter sorter(plan, keys, entries);
+  sorter.deal();
+  sorter.sort_into(out);
 }
 
 }  // namespace samebits::detail

@@ -156,6 +156,31 @@ void cpu_hit_bits(const uint32_t* raw, int count, uint64_t threshold, uint8_t* b
   for (int i = 0; i < count; ++i) put_bit(bits, i, cpu_stream::RawWords{raw}.bits53(i) < threshold);
 }
 
+void philox_scan(const Scan& scan, int count, WordTile& out) {
+  for (int i = 0; i < count; ++i) {
+    const Words words = philox(scan.seed + uint64_t{scan.seed_step} * i, scan.thread,
+                               scan.block + uint64_t{scan.block_step} * i);
+    out.word[0][i] = words.w0;
+    out.word[1][i] = words.w1;
+  }
+}
+
+void first_twisted(uint32_t seed, uint32_t step, int count, FirstWords& out) {
+  for (int i = 0; i < count; ++i) {
+    const std::array x = Mt19937::seeded(seed + step * i).x;
+    for (int row = 0; row < FirstWords::kRows; ++row)
+      out.row[row][i] = Mt19937::twisted(x[row], x[row + 1], x[row + Mt19937::kMiddle]);
+  }
+}
+
+int find_within(const float* x, int count, float low, float high, uint16_t* places) {
+  int found = 0;
+  for (int i = 0; i < count; ++i) {
+    if (x[i] >= low && x[i] <= high) places[found++] = static_cast<uint16_t>(i);
+  }
+  return found;
+}
+
 }  // namespace
 
 const Kernels& scalar_kernels() {
@@ -182,7 +207,7 @@ const Kernels& scalar_kernels() {
                                   each<reciprocal_unit>,
                                   twist,
                                   cpu_stream::transform_by_definition,
-                                  cpu_hit_bits};
+                                  cpu_hit_bits, philox_scan, first_twisted, find_within};
   return kTable;
 }
 

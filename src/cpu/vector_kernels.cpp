@@ -59,6 +59,7 @@ namespace samebits::detail::cpu::HWY_NAMESPACE {
 #include "cpu/vector/counting.inl"
 #include "cpu/vector/twister.inl"
 #include "cpu/vector/cpu_normal.inl"
+#include "cpu/vector/scan.inl"
 // clang-format on
 
 constexpr const char* kName = HWY_TARGET == HWY_AVX3   ? "avx512"
@@ -69,7 +70,7 @@ constexpr Kernels kTable{kName,         philox_row,  philox_at,     transform,  
                          sample,        widen,       find_nonzero,  next_contender, flash_bits,
                          serial_planes, keep_planes, apply_mask,    alea_bits,      bucketize,
                          mask_rows,     logs,        sines_cosines, log2s,          exp2s,
-                         reciprocals,   twist,       cpu_transform, cpu_hit_bits};
+                         reciprocals,   twist,       cpu_transform, cpu_hit_bits, philox_scan, first_twisted, find_within};
 
 }  // namespace samebits::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

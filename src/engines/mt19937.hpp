@@ -10,6 +10,7 @@ namespace samebits::detail {
 struct Mt19937 {
   static constexpr int kWords = 624;
   static constexpr int kMiddle = 397;
+  static constexpr uint32_t kSeedFactor = 1812433253;
   static constexpr uint32_t kMatrix = 0x9908B0DF;
   static constexpr uint32_t kTemperB = 0x9D2C5680;
   static constexpr uint32_t kTemperC = 0xEFC60000;
@@ -20,7 +21,7 @@ struct Mt19937 {
   int next = 0;
 
   static constexpr uint32_t seed_step(uint32_t before, uint32_t index) {
-    return 1812433253U * (before ^ (before >> 30)) + index;
+    return kSeedFactor * (before ^ (before >> 30)) + index;
   }
 
   static constexpr Mt19937 seeded(uint32_t seed) {

@@ -28,6 +28,8 @@ Tensor from_literal(const Port& input, const Tensor& numbers, DType result) {
   if (!input.literal) return numbers;
   DType dtype = *input.literal;
   if (input.operand && (numbers.rank() == 0 || result == DType::Float64)) dtype = DType::Float64;
+  if (input.promotes && !is_floating(numbers.dtype())) dtype = DType::Int64;
+  if (input.promotes && result == DType::Float64) dtype = DType::Float64;
   // An empty list has no type of its own. Fractions for an integer input are for run() to refuse.
   if (numbers.size() == 0) return Tensor::empty(numbers.shape(), dtype);
   if (is_floating(numbers.dtype()) && !is_floating(dtype)) return numbers;
@@ -39,6 +41,8 @@ Tensor from_literal(const Port& input, const Tensor& numbers, DType result) {
 }
 
 Tensor from_array(const Port& input, const Tensor& array) {
+  if (input.operand && !is_floating(array.dtype()) && !array.device().is_cuda())
+    return array.to(DType::Float64);
   const bool rounds = input.rounds == Rounds::Reals ||
                       (input.rounds == Rounds::Floats && is_floating(array.dtype()));
   if (!rounds || array.dtype() == DType::Float32 || array.device().is_cuda()) return array;

@@ -36,7 +36,7 @@ class Backend {
   virtual void apply_moments(const Moment& mean, const Moment& std, const Tensor& out) const = 0;
   virtual void bernoulli(const Cursor& cursor, const IndexMap& region, const Tensor& p,
                          const Tensor& out) const = 0;
-  /// `entries` is room for plan.count of SortEntry.
+  /// `entries` is room for plan.count of SortEntry. `out` is contiguous and aligned.
   virtual void permute(const PermutationPlan& plan, const Tensor& keys, const Tensor& entries,
                        const Tensor& out) const = 0;
   virtual void sample_each(Sampler sampler, const Cursor& cursor, const Tensor& parameters,

@@ -24,7 +24,7 @@ std::string_view bytes_of(const Tensor& dense) {
 
 void expect_file_holds(const std::string& header, const Tensor& dense) noexcept {
   const std::string file = concat(header, bytes_of(dense));
-  const Tensor read = read_tensors(file).at(0).tensor;
+  const Tensor read = read_tensors(file).tensors.at(0).tensor;
   if (read.dtype() != dense.dtype() || read.shape() != dense.shape() ||
       bytes_of(read) != bytes_of(dense)) {
     std::abort();
@@ -42,9 +42,10 @@ void round_trip(const Tensor& tensor) {
 void fuzz(std::string_view input) {
   const std::string name = "a";
   attempt([&] {
-    for (const NamedTensor& named : read_tensors(input)) round_trip(named.tensor);
+    const TensorFile file = read_tensors(input);
+    for (const NamedTensor& named : file.tensors) round_trip(named.tensor);
   });
-  attempt([&] { round_trip(read_tensors(input, &name).at(0).tensor); });
+  attempt([&] { round_trip(read_tensors(input, &name).tensors.at(0).tensor); });
   for (const LiteralKind kind : {LiteralKind::Numbers, LiteralKind::Reals, LiteralKind::Sizes})
     attempt([&] { round_trip(parse_literal(input, kind)); });
   attempt([&] { parse_region(input); });

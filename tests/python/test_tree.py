@@ -9,7 +9,8 @@ import pytest
 from support import ROOT
 
 # From the bottom up. The folders of one entry may not use each other.
-LAYERS = ["core", "engines math", "streams", "cpu cuda", "call", "ops", "registry", "c_api"]
+LAYERS = ["core", "engines math", "streams", "cpu cuda", "call", "ops", "registry diagnosis"]
+LAYERS += ["c_api"]
 LEVEL = {folder: level for level, folders in enumerate(LAYERS) for folder in folders.split()}
 
 

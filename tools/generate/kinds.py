@@ -139,7 +139,6 @@ KINDS = {
     "region": Kind(
         member="Region",
         python="Region | None",
-        binding=_ARGUMENT + ".region({first}_value.rank())",
         by_name="arguments.options().region",
         keyword=True,
     ),

@@ -15,6 +15,13 @@ _STREAM = {
 }
 
 
+def _whole(s: Signature) -> str:
+    """The shape that a region is cut from, and the tensors that have the region's."""
+    if s.result == "dropout":
+        return "options.global_shape.value_or(x_value.shape()), {&x_value, &options.out}"
+    return "shape_value" + ", {&options.out}" * bool(s.of_kind("out"))
+
+
 def _reads(s: Signature) -> Iterator[str]:
     """The dtype and `out` come first, since they decide what a list becomes and where it goes."""
     arrays = s.of_kind("tensor", "operand")
@@ -23,7 +30,11 @@ def _reads(s: Signature) -> Iterator[str]:
             for first, later in itertools.pairwise(arrays):
                 argument = f'arrays.argument("{later.name}", {later.name})'
                 yield f"arrays.look_ahead({first.name}, {argument});"
-        target = f"options.{p.name}" if p.is_option else f"const auto {p.name}_value"
+        if p.kind == "region":
+            yield f'options.region = arrays.region(arrays.argument("region", region), {_whole(s)});'
+            continue
+        qualifier = "" if s.result == "dropout" and p.name == "x" else "const "
+        target = f"options.{p.name}" if p.is_option else f"{qualifier}auto {p.name}_value"
         yield f"{target} = {p.spelling.binding.format(p.name, first=s.parameters[0].name)};"
     yield "options.execution = arrays.execution();"
     if s.of_kind("operand"):

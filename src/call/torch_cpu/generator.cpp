@@ -2,6 +2,7 @@
 
 #include "call/torch_cpu/turn.hpp"
 #include "core/fork.hpp"
+#include "cpu/torch_cpu/words.hpp"
 
 namespace samebits::torch_cpu {
 
@@ -38,6 +39,16 @@ const std::string& Generator::cpu() const { return shared_->cpu; }
 const std::string& Generator::torch_version() const { return shared_->torch_version; }
 
 void Generator::manual_seed(Seed seed) { Turn(*this).state() = State::seeded(seed.bits); }
+
+Generator& Generator::skip(uint64_t words) {
+  guarded("skip", [&] {
+    if (words > INT64_MAX) fail_value("words must be below 2^63, got ", words);
+    const HostCall call({});
+    Turn turn(*this);
+    for_each_draw(turn.engine(), static_cast<int64_t>(words), 1, [](int64_t, int, RawWords) {});
+  });
+  return *this;
+}
 
 std::array<uint8_t, kStateBytes> Generator::get_state() const {
   const std::lock_guard lock(generator_mutex());

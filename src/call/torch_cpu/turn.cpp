@@ -1,13 +1,17 @@
 #include "call/torch_cpu/turn.hpp"
 
 #include <exception>
+#include <utility>
 
 #include "core/fork.hpp"
 
 namespace samebits::detail::cpu_stream {
 namespace {
 
+thread_local const Shared* in_use = nullptr;
+
 State state_after_waiting(Shared& shared) {
+  if (in_use == &shared) fail_value("the generator is in use by the call that was interrupted");
   const uint32_t taken = fork_depth() + 1;
   while (shared.busy.exchange(taken) == taken) shared.busy.wait(taken);
   const std::lock_guard lock(generator_mutex());
@@ -19,13 +23,15 @@ State state_after_waiting(Shared& shared) {
 Turn::Turn(torch_cpu::Generator& generator)
     : shared_(*generator.shared_),
       state_(state_after_waiting(shared_)),
-      exceptions_(std::uncaught_exceptions()) {}
+      exceptions_(std::uncaught_exceptions()),
+      outer_(std::exchange(in_use, &shared_)) {}
 
 Turn::~Turn() {
   if (std::uncaught_exceptions() == exceptions_) {
     const std::lock_guard lock(generator_mutex());
     shared_.state = state_;
   }
+  in_use = outer_;
   shared_.busy = 0;
   shared_.busy.notify_all();
 }

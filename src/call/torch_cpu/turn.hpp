@@ -36,6 +36,7 @@ class Turn {
   Shared& shared_;
   State state_;
   int exceptions_;
+  const Shared* outer_;
 };
 
 /// A call that refuses tensors on any other device.

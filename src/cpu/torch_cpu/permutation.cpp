@@ -1,3 +1,5 @@
+#include "core/interrupts.hpp"
+#include "core/threads.hpp"
 #include "cpu/torch_cpu/drivers.hpp"
 #include "cpu/torch_cpu/words.hpp"
 
@@ -15,6 +17,7 @@ void shuffle(Mt19937& engine, int64_t count, int words, const Tensor& out, const
   WordBuffer buffer;
   int64_t picks[kBlock];
   cpu::for_each_block(0, count, kBlock, [&](int64_t begin, int length) {
+    Interruptible::poll();
     const RawWords draws = buffer.take(engine, length * words);
     for (int k = 0; k < length + kAhead; ++k) {
       if (k < length) {
@@ -34,7 +37,9 @@ void permute(Mt19937& engine, bool inside_out, const Tensor& out) {
   with_unsigned_type(item_size(dtype), [&]<class T>(T) {
     auto* data = static_cast<uint8_t*>(out.data());
     const auto at = [=](int64_t i) { return data + i * sizeof(T); };
-    for (int64_t i = 0; i < n; ++i) store(at(i), static_cast<T>(encode_integer(i, dtype)));
+    parallel_for(n, 32 * kBlock, [&](int64_t first, int64_t last) {
+      for (int64_t i = first; i < last; ++i) store(at(i), static_cast<T>(encode_integer(i, dtype)));
+    });
     // Position i still holds i at its step, so the inside-out shuffle is a series of swaps too.
     const auto swap = [=](int64_t i, int64_t j) {
       const T held = load<T>(at(i));

@@ -1,13 +1,16 @@
 // PyTorch's CPU stream: the Mersenne Twister, and the distributions that have a vector form.
 
+HWY_INLINE U32 twisted(U32 first, U32 second, U32 middle) {
+  const U32 y = hn::OrAnd(hn::And(first, splat32(0x80000000)), second, splat32(0x7FFFFFFF));
+  const U32 odd = hn::IfThenElseZero(hn::TestBit(second, splat32(1)), splat32(Mt19937::kMatrix));
+  return hn::Xor3(middle, hn::ShiftRight<1>(y), odd);
+}
+
 inline void twist(uint32_t* x, int count) {
   for (int i = 0; i < count; i += kLanes32) {
-    const U32 second = hn::LoadU(du32, x + i + 1);
-    const U32 y =
-        hn::OrAnd(hn::And(hn::Load(du32, x + i), splat32(0x80000000)), second, splat32(0x7FFFFFFF));
-    const U32 odd = hn::IfThenElseZero(hn::TestBit(second, splat32(1)), splat32(Mt19937::kMatrix));
-    const U32 middle = hn::LoadU(du32, x + i + Mt19937::kMiddle);
-    hn::Store(hn::Xor3(middle, hn::ShiftRight<1>(y), odd), du32, x + i + Mt19937::kWords);
+    hn::Store(twisted(hn::Load(du32, x + i), hn::LoadU(du32, x + i + 1),
+                      hn::LoadU(du32, x + i + Mt19937::kMiddle)),
+              du32, x + i + Mt19937::kWords);
   }
 }
 

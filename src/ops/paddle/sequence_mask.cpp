@@ -10,7 +10,16 @@ namespace {
 
 using namespace detail;
 
-constexpr std::array kLengthTypes = {DType::Int32, DType::Int64, DType::Float32, DType::Float64};
+constexpr std::array kPaddleTypes = {DType::Int32, DType::Int64, DType::Float32, DType::Float64};
+constexpr std::array kLengthTypes = {DType::Int32, DType::Int64, DType::Float32, DType::Float64,
+    DType::Int8, DType::Int16, DType::UInt8, DType::UInt16, DType::UInt32, DType::UInt64};
+
+/// The other integers are widened. A float64 holds any of them that matters.
+Tensor in_paddles_type(const Call& call, const Tensor& lengths) {
+  if (std::count(kPaddleTypes.begin(), kPaddleTypes.end(), lengths.dtype()) > 0) return lengths;
+  const Tensor wide = call.on_host(lengths).to(lengths.dtype() == DType::UInt64 ? DType::Float64 : DType::Int64);
+  return lengths.device().is_cuda() ? call.on_device(wide) : wide;
+}
 
 void check_maxlen(std::string_view name, int64_t maxlen, bool may_infer) {
   if (maxlen == 0 || maxlen > INT32_MAX || (maxlen < 0 && !may_infer)) {
@@ -24,8 +33,8 @@ int32_t largest(std::span<const T> lengths) {
   T most = 0;
   for (size_t i = 0; i < lengths.size(); ++i) {
     const auto length = static_cast<double>(lengths[i]);
-    if (!std::isfinite(length) || length > INT32_MAX) {
-      fail_value("without maxlen, lengths must be finite and at most ", INT32_MAX, ", got ",
+    if (!(length <= INT32_MAX)) {
+      fail_value("without maxlen, lengths must be numbers of at most ", INT32_MAX, ", got ",
                  lengths[i], " at position ", i);
     }
     most = std::max(most, lengths[i]);
@@ -35,7 +44,8 @@ int32_t largest(std::span<const T> lengths) {
 
 int32_t resolve_maxlen(const Call& call, const Tensor& lengths, int64_t maxlen) {
   if (maxlen > 0) return static_cast<int32_t>(maxlen);
-  const Tensor host = call.on_host(lengths);
+  const Tensor given = call.on_host(lengths);
+  const Tensor host = in_paddles_type(call, given);
   if (host.dtype() == DType::Int32) return largest<int32_t>(host.values<int32_t>());
   if (host.dtype() == DType::Int64) return largest<int64_t>(host.values<int64_t>());
   if (host.dtype() == DType::Float32) return largest<float>(host.values<float>());
@@ -52,7 +62,7 @@ Tensor make_mask(const Tensor& lengths, const SequenceMaskOptions& options) {
   shape.push_back(maxlen);
   Tensor y = call.output(options.out, shape, options.dtype);
   check_overlap(y, "lengths", lengths, InPlace::Refused);
-  call.backend().sequence_mask(lengths, maxlen, y);
+  call.backend().sequence_mask(in_paddles_type(call, lengths), maxlen, y);
   return y;
 }
 

@@ -3,6 +3,7 @@
 #include "call/boundaries.hpp"
 #include "core/overlap.hpp"
 #include "ops/operators.hpp"
+#include "ops/tensorflow/overlaps.hpp"
 #include "samebits/bucketize.hpp"
 
 namespace samebits {
@@ -12,39 +13,6 @@ using namespace detail;
 
 std::string of_feature(std::string_view what, size_t feature) {
   return concat(what, " of feature ", feature);
-}
-
-/// An output may be its own feature's values, and may touch nothing else.
-void check_overlaps(const std::vector<Tensor>& values, const std::vector<Tensor>& boundaries,
-                    const std::vector<Tensor>& out) {
-  struct Span {
-    Extent bytes;
-    const std::vector<Tensor>* list;
-    size_t feature;
-  };
-  std::vector<Span> spans;
-  for (const auto* list : {&values, &boundaries, &out}) {
-    for (size_t f = 0; f < list->size(); ++f) spans.push_back({extent((*list)[f]), list, f});
-  }
-  std::sort(spans.begin(), spans.end(),
-            [](const Span& a, const Span& b) { return a.bytes.begin < b.bytes.begin; });
-  const auto check = [&](const Span& written, const Span& other) {
-    const Tensor& a = out[written.feature];
-    const Tensor& b = (*other.list)[other.feature];
-    const bool own = other.list == &values && other.feature == written.feature;
-    if (!overlaps(a, b) || (own && same_elements(a, b))) return;
-    const char* name = other.list == &out ? "out" : other.list == &values ? "values" : "boundaries";
-    fail_value(of_feature("out", written.feature), " overlaps ", of_feature(name, other.feature));
-  };
-  for (auto a = spans.begin(); a != spans.end(); ++a) {
-    for (auto b = a + 1; b != spans.end() && b->bytes.begin < a->bytes.end; ++b) {
-      if (a->list == &out) {
-        check(*a, *b);
-      } else if (b->list == &out) {
-        check(*b, *a);
-      }
-    }
-  }
 }
 
 std::vector<Tensor> search(const std::vector<Tensor>& values, const std::vector<Tensor>& boundaries,
@@ -70,14 +38,15 @@ std::vector<Tensor> search(const std::vector<Tensor>& values, const std::vector<
       fail_value(of_feature("values", f), " must have rank 1, got shape ", values[f].shape());
     }
     // n boundaries make n buckets, so the last one decides nothing.
-    const Tensor deciding = checked_boundaries(call, name, boundaries[f], rule).slice({{0, -1}});
+    const Tensor deciding = f > 0 && same_elements(boundaries[f], boundaries[f - 1])
+        ? features.back().boundaries : checked_boundaries(call, name, boundaries[f], rule).slice({{0, -1}});
     const Shape& shape = values[f].shape();
     if (!options.out.empty())
       call.check_output(options.out[f], shape, DType::Int32, of_feature("out", f));
     features.push_back({values[f], deciding,
                         options.out.empty() ? call.allocate(shape, DType::Int32) : options.out[f]});
   }
-  if (!options.out.empty()) check_overlaps(values, boundaries, options.out);
+  if (!options.out.empty()) check_feature_overlaps(values, boundaries, options.out);
   call.backend().bucketize(rule, features);
 
   std::vector<Tensor> buckets;

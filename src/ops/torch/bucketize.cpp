@@ -1,6 +1,7 @@
 #include "samebits/bucketize.hpp"
 
 #include "call/boundaries.hpp"
+#include "cpu/wide_search.hpp"
 #include "ops/operators.hpp"
 
 namespace samebits {
@@ -10,18 +11,58 @@ using namespace detail;
 
 constexpr std::array kBucketTypes = {DType::Int32, DType::Int64};
 
+constexpr std::array kValueTypes = {DType::Bool,  DType::UInt8,   DType::Int8,     DType::Int16,
+                                    DType::Int32, DType::Int64, DType::Float16, DType::BFloat16, DType::Float32, DType::Float64,
+                                    DType::UInt16, DType::UInt32};
+
+/// The dtype in which PyTorch compares, with int64 for any two integers.
+DType promoted(const Tensor& x, DType boundaries) {
+  if (is_floating(x.dtype()) != is_floating(boundaries))
+    return is_floating(boundaries) ? boundaries : x.dtype();
+  if (!is_floating(boundaries)) return DType::Int64;
+  // A tensor of rank 0 does not promote one of its own kind.
+  if (x.rank() == 0 || x.dtype() == boundaries) return boundaries;
+  return std::max({x.dtype(), boundaries, DType::Float32});
+}
+
+/// Rounded to `common`, and then in float32 or in 64 bits, which changes no order.
+Tensor searchable(const Call& call, const Tensor& tensor, DType common) {
+  const DType searched = item_size(common) == 8 ? common : DType::Float32;
+  if (tensor.dtype() == searched && tensor.dtype() == common) return tensor;
+  const Tensor host = tensor.device().is_cuda() ? call.on_host(tensor) : tensor;
+  return (host.dtype() == common || common == searched ? host : host.to(common)).to(searched);
+}
+
+void search_wide(const Call& call, const Tensor& x, const Tensor& boundaries, bool right, const Tensor& y) {
+  const Tensor sorted = x.dtype() == DType::Float64
+      ? checked_boundaries<double>(call, "boundaries", boundaries, std::identity())
+      : checked_boundaries<int64_t>(call, "boundaries", boundaries, std::identity());
+  if (!y.device().is_cuda()) return cpu::wide_bucketize(x, sorted, right, y);
+  const Tensor buckets = Tensor::empty(y.shape(), y.dtype());
+  cpu::wide_bucketize(call.on_host(x), sorted, right, buckets);
+  call.backend().copy(call.on_device(buckets), y);
+}
+
 Tensor search(const Tensor& x, const Tensor& boundaries, const BucketizeOptions& options) {
   Call call(options.execution);
-  call.input("x", x, kFloat32);
-  call.input("boundaries", boundaries, kFloat32);
+  call.input("x", x, kValueTypes);
+  call.input("boundaries", boundaries, kValueTypes);
   check_dtype("dtype", options.dtype, kBucketTypes);
+  Tensor y = call.output(options.out, x.shape(), options.dtype);
+  check_overlap(y, "x", x, InPlace::Allowed);
+  check_overlap(y, "boundaries", boundaries, InPlace::Refused);
+  const DType common = promoted(x, boundaries.dtype());
+  const Tensor values = searchable(call, x, common);
+  const Tensor limits = searchable(call, boundaries, common);
+  if (item_size(common) == 8) {
+    search_wide(call, values, limits, options.right, y);
+    return y;
+  }
   const BucketRule rule = BucketRule::torch(options.right);
-  const Feature feature{x, checked_boundaries(call, "boundaries", boundaries, rule),
-                        call.output(options.out, x.shape(), options.dtype)};
-  check_overlap(feature.out, "x", x, InPlace::Allowed);
-  check_overlap(feature.out, "boundaries", boundaries, InPlace::Refused);
+  const Feature feature{values.device() == y.device() ? values : call.on_device(values),
+                        checked_boundaries(call, "boundaries", limits, rule), y};
   call.backend().bucketize(rule, {&feature, 1});
-  return feature.out;
+  return y;
 }
 
 OutputShapes infer(const Arguments& arguments) { return {arguments.info("x").shape}; }
@@ -45,13 +86,13 @@ Operator detail::bucketize_operator() {
       .name = "Bucketize",
       .short_name = "bucketize",
       .doc = "torch.bucketize.",
-      .types = {{"T", list_of(kFloat32)}},
-      .inputs = {{.name = "x", .type = "T", .doc = "Of any shape.", .literal = DType::Float32},
+      .types = {{"T", list_of(kValueTypes)}, {"Boundary", list_of(kValueTypes)}},
+      .inputs = {{.name = "x", .type = "T", .doc = "Of any shape.", .literal = DType::Float32, .promotes = true},
                  {.name = "boundaries",
-                  .type = "T",
+                  .type = "Boundary",
                   .doc = "Ascending, without NaN.",
                   .form = ops::Form::Vector,
-                  .literal = DType::Float32}},
+                  .literal = DType::Float32, .promotes = true}},
       .attributes = {{.name = "right",
                       .type = ops::AttributeType::Bool,
                       .doc = "Whether a value equal to a boundary goes to the bucket on its right.",

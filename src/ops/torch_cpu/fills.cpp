@@ -85,8 +85,10 @@ Tensor draw_randperm(Turn& turn, int64_t n, const RandpermOptions& options) {
   HostCall call(options.execution);
   Tensor y = call.output(options.out, {n}, options.dtype);
   const Tensor shuffled = options.out.defined() ? call.scratch({n}, options.dtype) : y;
-  permute(turn.engine(), n >= kLong && turn.machine().release.follows("cpu_long_randperm"),
-          shuffled);
+  {
+    const Interruptible interruptible;
+    permute(turn.engine(), n >= kLong && turn.machine().release.follows("cpu_long_randperm"), shuffled);
+  }
   if (options.out.defined()) copy(shuffled, y);
   return y;
 }

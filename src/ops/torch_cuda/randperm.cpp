@@ -36,10 +36,16 @@ Tensor draw_randperm(Draws& draws, int64_t n, const RandpermOptions& options) {
   if (n == 0) return y;
   const Tensor keys = call.scratch({n}, key.dtype);
   const Tensor entries = call.scratch({n, sizeof(SortEntry)}, DType::UInt8);
+  // The long part writes only our own memory, so that it can be interrupted.
+  const Tensor order = options.out.defined() ? call.scratch({n}, options.dtype) : y;
   const Cursor cursor = draws.reserve(layout.increment() + n);
-  call.backend().fill({{cursor, layout, IndexMap::of({n}, {1})}, key}, keys);
-  const Cursor ties{cursor.seed, cursor.offset + layout.increment()};
-  call.backend().permute({n, bits, 8 * item_size(keys.dtype()), ties}, keys, entries, y);
+  {
+    const Interruptible interruptible;
+    call.backend().fill({{cursor, layout, IndexMap::of({n}, {1})}, key}, keys);
+    const Cursor ties{cursor.seed, cursor.offset + layout.increment()};
+    call.backend().permute({n, bits, 8 * item_size(keys.dtype()), ties}, keys, entries, order);
+  }
+  if (options.out.defined()) call.backend().copy(order, y);
   return y;
 }
 

@@ -39,19 +39,25 @@ struct SortEntry {
   }
 };
 
-/// If a run of equal ranks starts at `first`, shuffles its positions with that thread's words.
+/// Shuffles the `length` equal ranks from place `first` on, with that thread's words. `swap` takes
+/// two places within the run.
+template <class Swap>
+SAMEBITS_HD void shuffle_run(const PermutationPlan& plan, int64_t first, int64_t length,
+                             const Swap& swap) {
+  for (int64_t j = length - 1, used = 0; j > 0; --j, ++used)
+    swap(j, plan.cursor.draw(first, used / 4)[static_cast<int>(used % 4)] % (j + 1));
+}
+
+/// If a run of equal ranks starts at `first`, shuffles its positions.
 SAMEBITS_HD void shuffle_ties(const PermutationPlan& plan, SortEntry* sorted, int64_t first) {
   if (first > 0 && sorted[first - 1].rank == sorted[first].rank) return;
   int64_t length = 1;
   while (first + length < plan.count && sorted[first + length].rank == sorted[first].rank) ++length;
-  for (int64_t j = length - 1, used = 0; j > 0; --j, ++used) {
-    const uint32_t word = plan.cursor.draw(first, used / 4)[static_cast<int>(used % 4)];
-    int64_t& a = sorted[first + j].position;
-    int64_t& b = sorted[first + word % (j + 1)].position;
-    const int64_t held = a;
-    a = b;
-    b = held;
-  }
+  shuffle_run(plan, first, length, [run = sorted + first](int64_t a, int64_t b) {
+    const int64_t held = run[a].position;
+    run[a].position = run[b].position;
+    run[b].position = held;
+  });
 }
 
 }  // namespace samebits::detail

@@ -1,0 +1,186 @@
+"""Why numbers differ: which draw made a tensor, and how two tensors are related."""
+
+import dataclasses
+import os
+import sys
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from . import _core
+from ._types import ArrayLike
+
+Numbers: TypeAlias = int | Iterable[int | range]
+# A float32 that is written out in full has more.
+_MOST_PRINTED_DECIMALS = 8
+
+
+@dataclasses.dataclass(frozen=True)
+class Match:
+    """A draw that gives the values. Printing it shows the call that draws it again.
+
+    Attributes:
+        stream: "cuda" or "cpu".
+        function: "randn" or "rand".
+        seed: The generator's seed.
+        offset: The generator's offset. On the CPU, the 32-bit words that were drawn before.
+        gpus: The known cards that fit. There are none on the CPU.
+        exact: Whether every value is reproduced, to the bit or to each printed digit.
+        threads: The card's resident threads, if the tensor is large enough to show them.
+        cpu: On the CPU, a kind of machine that fits best.
+        torch_version: On the CPU, a release that fits best.
+        error: The largest absolute difference.
+        call: Python that draws the tensor again.
+        description: All this in sentences.
+    """
+
+    stream: str
+    function: str
+    seed: int
+    offset: int
+    gpus: list[str] = dataclasses.field(repr=False)
+    exact: bool
+    threads: int | None
+    cpu: str | None = dataclasses.field(repr=False)
+    torch_version: str | None = dataclasses.field(repr=False)
+    error: float = dataclasses.field(repr=False)
+    call: str
+    description: str = dataclasses.field(repr=False)
+
+    def __str__(self) -> str:
+        return f"{self.description}\n{self.call}"
+
+
+class Matches(list[Match]):
+    """A list of matches, best first. `searched` says what was tried."""
+
+    searched = ""
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self)) if self else f"No match. {self.searched}"
+
+    def __repr__(self) -> str:
+        return super().__repr__() if self else f"[]  # {self}"
+
+
+class _Progress:
+    """A line on standard error, if that is a terminal and the search takes a while."""
+
+    def __init__(self) -> None:
+        self._next = time.monotonic() + 0.5
+        self._shown = False
+
+    def __call__(self, share: float) -> None:
+        if time.monotonic() >= self._next and sys.stderr is not None and sys.stderr.isatty():
+            self._next, self._shown = time.monotonic() + 0.1, True
+            print(f"\ridentify: {share:.0%} searched", end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self._shown:
+            print("\r\033[K", end="", file=sys.stderr, flush=True)
+
+
+def _as_typed(values: Any) -> Any:
+    """A list of short floats was copied from a screen, so it is read as that text."""
+    is_flat = isinstance(values, list | tuple) and all(type(v) in (int, float) for v in values)
+    if is_flat and values and all(round(v, _MOST_PRINTED_DECIMALS) == v for v in values):
+        return repr([float(value) for value in values])
+    return values
+
+
+def identify(
+    values: ArrayLike | str,
+    *,
+    seeds: Numbers | None = None,
+    offsets: Numbers | None = None,
+    decimals: int | None = None,
+) -> Matches:
+    """Finds the `torch.randn` or `torch.rand` that drew a tensor, on CUDA or on the CPU.
+
+    By default it tries every seed below 2**32 on CUDA and below 2**24 on the CPU at offset 0, and
+    common seeds at offsets below 16,384. It stops at the first place that fits. Ctrl-C ends it.
+
+    Args:
+        values: A float32, float16 or bfloat16 tensor, or its first values in row-major order. They
+            may be text as PyTorch printed it, such as "0.1940, 2.1614, -0.1721, 0.8491".
+        seeds: Integers or ranges. Given these alone, it searches offsets widely.
+        offsets: Integers or ranges.
+        decimals: For values that were printed, their digits after the point. Text and lists of
+            short numbers show that themselves.
+
+    Returns:
+        The matches, best first. If there are none, the list's `searched` says what was tried.
+
+    Raises:
+        ValueError: The values have too few digits to tell a match from chance.
+    """
+    progress = _Progress()
+    try:
+        found, searched = _core.identify(_as_typed(values), seeds, offsets, decimals, progress)
+    finally:
+        progress.clear()
+    matches = Matches(Match(**fields) for fields in found)
+    matches.searched = searched
+    return matches
+
+
+@dataclasses.dataclass(frozen=True)
+class Comparison:
+    """How two tensors differ. It is true if they pass, and printing it shows a report.
+
+    Attributes:
+        equal: Whether the dtypes, the shapes and the bits are equal. Any NaN equals any other.
+        passed: Whether they are equal, or within the tolerance.
+        elements: How many were compared, which is none if the shapes differ.
+        differing: How many of those differ.
+        one_sided_nans: How many have NaN on one side. The three distances leave them out.
+        first: The index of the first that differs.
+        ulps: For equal dtypes, the most steps from one value to the other.
+        absolute: The largest absolute error.
+        relative: The largest error relative to the second tensor, where that is not 0.
+        diagnosis: "last_bits", "cards", "axes", "shape", "dtype", "offset", "draw" or None.
+        explanation: The diagnosis in words.
+    """
+
+    equal: bool
+    passed: bool
+    elements: int
+    differing: int
+    one_sided_nans: int
+    first: tuple[int, ...] | None
+    ulps: int | None
+    absolute: float
+    relative: float
+    diagnosis: str | None
+    explanation: str | None
+    result: dataclasses.InitVar[Any]
+
+    def __post_init__(self, result: Any) -> None:
+        vars(self)["_result"] = result
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        return str(vars(self)["_result"].report).rstrip()
+
+    def plot(self, path: str | os.PathLike[str], title: str = "") -> None:
+        """Writes an SVG image that shows where the differences lie."""
+        if not os.fspath(path).lower().endswith(".svg"):
+            raise ValueError(f"plot: path must end in .svg, got {os.fspath(path)!r}")
+        Path(path).write_text(vars(self)["_result"].plot(title), encoding="utf-8")
+
+
+def compare(
+    first: ArrayLike, second: ArrayLike, *, atol: float | None = None, rtol: float | None = None
+) -> Comparison:
+    """Compares two tensors bit for bit, and says why they differ where it can tell.
+
+    With either tolerance, they also pass if each `abs(first - second) <= atol + rtol * abs(second)`.
+    """
+    result = _core.compare(first, second, atol, rtol)
+    fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(Comparison)}
+    for name in ("diagnosis", "explanation"):
+        fields[name] = fields[name] or None
+    return Comparison(**fields, result=result)
