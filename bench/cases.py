@@ -61,7 +61,7 @@ def us(call: Callable[..., Any], *args: Any, **options: Any) -> Side:
 def cases() -> Iterator[Case]:
     x, y = floats(), floats()
     parts = [_normal, _small_calls, _regions, _dropout, _sampling, _counting]
-    for part in [*parts, _cpu_stream, _single_header]:
+    for part in [*parts, _cpu_stream, _identify, _single_header]:
         yield from part(x, y)
 
 
@@ -241,6 +241,24 @@ def _cpu_stream(x: Any, y: Any) -> Iterator[Case]:
     yield Case("the CPU stream's normal", *pair(*randn, 2), 4, charted=True)
     yield Case("the CPU stream's uniform", *pair(*rand, 2), 8)
     yield Case("the CPU stream's dropout, allocating", *pair(*dropout, 2), 8)
+
+
+def _identify(_x: Any, y: Any) -> Iterator[Case]:
+    def search(values: Any, seed: int, **where: Any) -> Callable[[], Any]:
+        def call() -> Any:
+            (match,) = sb.identify(values, **where)
+            return np.array([match.seed == seed])
+
+        return call
+
+    # At an offset other than 0, only the CUDA stream is searched for rare seeds.
+    last = sb.normal(8, seed=N - 1, offset=4)
+    randn = Side("`torch.randn`, a value", partial(torch.randn, N, out=torch.from_numpy(y)))
+    yield Case("identify, a seed on CUDA", Side("", search(last, N - 1, offsets=4)), randn, 1)
+    for stream, g in [("CUDA", sb.Generator(99_999)), ("the CPU", sb.torch_cpu.Generator(99_999))]:
+        ours = Side("", search(g.normal(64), 99_999), 1)
+        peer = Side("`torch.randn` of 2^24", randn.call, 1)
+        yield Case(f"a call of identify, seed 99,999 on {stream}", ours, peer, 1, enough_ns=1e9)
 
 
 def _single_header(x: Any, y: Any) -> Iterator[Case]:

@@ -64,7 +64,8 @@ class Comparer {
       return file.tensors.size() == 1 && file.tensors[0].name.empty();
     };
     const auto& [ours, theirs] = files_;
-    if ((ours.tensors.size() == 1 && theirs.tensors.size() == 1) || nameless(ours) || nameless(theirs)) {
+    if ((ours.tensors.size() == 1 && theirs.tensors.size() == 1) || nameless(ours) ||
+        nameless(theirs)) {
       const NamedTensor& first = only_tensor(ours, arguments_.first);
       add({}, &first, &only_tensor(theirs, arguments_.second));
     } else {
@@ -81,12 +82,15 @@ class Comparer {
     }
     if (arguments_.plot) write_plot(*arguments_.plot);
     const Json all = {{"equal", equal_}, {"passed", passed_}, {"tensors", json_}};
-    std::cout << (arguments_.json ? all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n" : text_);
+    std::cout << (arguments_.json ? all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
+                                  : text_);
     return passed_;
   }
 
  private:
-  const std::string& path(size_t side) const { return side == 0 ? arguments_.first : arguments_.second; }
+  const std::string& path(size_t side) const {
+    return side == 0 ? arguments_.first : arguments_.second;
+  }
 
   void add(const std::optional<std::string>& name, const NamedTensor* a, const NamedTensor* b) {
     const std::string prefix = name ? printable(*name) + ": " : "";

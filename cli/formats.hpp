@@ -58,7 +58,8 @@ std::string npy_header(const TensorHeader& tensor);
 
 TensorFile read_safetensors(std::string_view bytes, const std::string* only);
 /// What precedes the elements of all the tensors, in this order.
-std::string safetensors_header(std::span<const TensorHeader> tensors, const Metadata& metadata = {});
+std::string safetensors_header(std::span<const TensorHeader> tensors,
+                               const Metadata& metadata = {});
 
 /// Text from a file, with nothing that a terminal would act on.
 std::string printable(std::string text);

@@ -11,7 +11,8 @@ namespace {
 
 uint64_t read_bound(std::string_view text, bool may_be_negative) {
   const Tensor number = parse_literal(text, LiteralKind::Numbers);
-  if (number.rank() != 0 || is_floating(number.dtype()) || (!may_be_negative && text.starts_with('-')))
+  if (number.rank() != 0 || is_floating(number.dtype()) ||
+      (!may_be_negative && text.starts_with('-')))
     fail_value("expected integers or ranges START:STOP, got ", cli::quoted(text));
   return *static_cast<const uint64_t*>(number.data());
 }

@@ -50,14 +50,15 @@ Bytes read_to_end(int file) {
 Bytes map_file(const std::string& path) {
   if (path == "-") return read_to_end(standard_input());
   std::error_code error;
-  const std::filesystem::file_status status = std::filesystem::status(path, error);
+  const std::filesystem::file_status status = std::filesystem::status(to_path(path), error);
   if (error) fail_value(error.message());
-  if (!is_regular_file(status) && !is_fifo(status)) fail_value("it is not a regular file or a pipe");
+  if (!is_regular_file(status) && !is_fifo(status))
+    fail_value("it is not a regular file or a pipe");
   const int file = open_to_read(path);
   if (file < 0) fail_value(std::strerror(errno));
   const std::shared_ptr<void> closer(nullptr, [file](void*) { close(file); });
   if (is_fifo(status)) return read_to_end(file);
-  const size_t size = std::filesystem::file_size(path);
+  const size_t size = std::filesystem::file_size(to_path(path));
   return {size > 0 ? map_bytes(file, size) : nullptr, size};
 }
 
@@ -71,8 +72,7 @@ bool names_a_file(const std::string& argument) {
   };
   const bool has_extension = dot != std::string::npos && letter_at(dot + 1);
   const bool is_word = letter_at(0) && argument.find_first_of(", ") == std::string::npos;
-  return has_extension || is_word || argument.find('/') != std::string::npos ||
-         is_a_path(argument);
+  return has_extension || is_word || argument.find('/') != std::string::npos || is_a_path(argument);
 }
 
 bool is_a_path(const std::string& argument) { return exists(locate(argument).path); }

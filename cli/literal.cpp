@@ -156,12 +156,17 @@ int64_t parse_bound(std::string_view text, int64_t otherwise) {
 }  // namespace
 
 void check_not_thousands(std::string_view token) {
-  if (token.starts_with('0') && std::min(token.find_first_not_of("0123456789"), token.size()) == 3) {
-    fail_value(cli::quoted(token.substr(0, 3)), " after a comma is ambiguous: commas separate numbers, so write a million as 1000000");
+  if (token.starts_with('0') &&
+      std::min(token.find_first_not_of("0123456789"), token.size()) == 3) {
+    fail_value(
+        cli::quoted(token.substr(0, 3)),
+        " after a comma is ambiguous: commas separate numbers, so write a million as 1000000");
   }
 }
 
-Tensor parse_literal(std::string_view text, LiteralKind kind) { return Parser(text, kind, true).parse(); }
+Tensor parse_literal(std::string_view text, LiteralKind kind) {
+  return Parser(text, kind, true).parse();
+}
 
 bool is_literal(std::string_view text) {
   for (const LiteralKind kind : {LiteralKind::Reals, LiteralKind::Sizes}) {

@@ -47,7 +47,8 @@ class Program {
     app_.option_defaults()->take_last();
     app_.set_version_flag("--version", build_info().version);
     app_.footer(
-        "A tensor is a .npy, .safetensors or text file (FILE:NAME picks one of several, and - is standard input), raw bytes as FILE:DTYPE:SHAPE, or a literal "
+        "A tensor is a .npy, .safetensors or text file (FILE:NAME picks one of several, and - is "
+        "standard input), raw bytes as FILE:DTYPE:SHAPE, or a literal "
         "such as 3,1,2 or \"[[1, 2], [3, 4]]\".");
     for (const std::string& name : ops::names()) add_operator(ops::schema(name));
 
@@ -120,27 +121,39 @@ class Program {
   }
 
   template <class T>
-  static CLI::Option* add_optional(CLI::App* command, const std::string& name, std::optional<T>& value, const std::string& doc) {
-    return command->add_option_function<T>(name, [&value](const T& given) { value = given; }, doc);
+  static CLI::Option* add_optional(CLI::App* command, const std::string& name,
+                                   std::optional<T>& value, const std::string& doc) {
+    return command->add_option_function<T>(
+        name, [&value](const T& given) { value = given; }, doc);
   }
 
   void add_compare() {
-    CLI::App* command = app_.add_subcommand("compare", "Compare two files, and say why they differ; exit 1 if they do.");
+    CLI::App* command = app_.add_subcommand(
+        "compare", "Compare two files, and say why they differ; exit 1 if they do.");
     command->add_option("FIRST", compared_.first, "A file, or FILE:NAME.")->required();
     command->add_option("SECOND", compared_.second, "Another.")->required();
-    add_optional(command, "--atol", compared_.atol, "Pass if each |first - second| <= atol + rtol |second|.");
+    add_optional(command, "--atol", compared_.atol,
+                 "Pass if each |first - second| <= atol + rtol |second|.");
     add_optional(command, "--rtol", compared_.rtol, "See --atol.");
-    add_optional(command, "--plot", compared_.plot, "Draw where the differences lie.")->type_name("FILE.svg");
+    add_optional(command, "--plot", compared_.plot, "Draw where the differences lie.")
+        ->type_name("FILE.svg");
     command->add_flag("--json", compared_.json, "Print JSON.");
     command->callback([this] { status_ = compare(compared_) ? 0 : kDifferent; });
   }
 
   void add_identify() {
-    CLI::App* command = app_.add_subcommand("identify", "Find the torch.randn or torch.rand that drew a tensor; exit 1 if none did.");
-    command->add_option("FILE_OR_VALUES", identified_.values, "A file, or a few values as PyTorch printed them.")->required()->take_all();
-    add_optional(command, "--seeds", identified_.seeds, "Such as 42,1000:2000. With these alone, search offsets widely.");
+    CLI::App* command = app_.add_subcommand(
+        "identify", "Find the torch.randn or torch.rand that drew a tensor; exit 1 if none did.");
+    command
+        ->add_option("FILE_OR_VALUES", identified_.values,
+                     "A file, or a few values as PyTorch printed them.")
+        ->required()
+        ->take_all();
+    add_optional(command, "--seeds", identified_.seeds,
+                 "Such as 42,1000:2000. With these alone, search offsets widely.");
     add_optional(command, "--offsets", identified_.offsets, "Such as 0,16:1024.");
-    add_optional(command, "--decimals", identified_.decimals, "How many digits after the point to trust.");
+    add_optional(command, "--decimals", identified_.decimals,
+                 "How many digits after the point to trust.");
     command->add_option_function<int>("--threads", set_num_threads, "The most threads to use.");
     command->callback([this] { status_ = identify(identified_) ? 0 : kDifferent; });
   }
@@ -151,11 +164,14 @@ class Program {
       const bool dynamic = port.arity == ops::Arity::Dynamic;
       add_value(command, spellings(port.name), port.name, input_doc(port), dynamic)
           ->type_name("TENSOR")
-          ->required(port.arity != ops::Arity::Optional && !port.fallback.defined() && !(port.name == "x" && draws_a_mask(schema)));
+          ->required(port.arity != ops::Arity::Optional && !port.fallback.defined() &&
+                     !(port.name == "x" && draws_a_mask(schema)));
     }
     if (draws_a_mask(schema)) {
-      add_optional(command, "--shape", options_.mask_shape, "In place of --x: give only the mask, for an x of this shape.");
-      add_optional(command, "--dtype", options_.mask_dtype, "With --shape: x's dtype, which can change the mask. Default: float32.");
+      add_optional(command, "--shape", options_.mask_shape,
+                   "In place of --x: give only the mask, for an x of this shape.");
+      add_optional(command, "--dtype", options_.mask_dtype,
+                   "With --shape: x's dtype, which can change the mask. Default: float32.");
     }
     for (const ops::AttributeSpec& spec : schema.attributes) add_attribute(command, spec);
     if (schema.has_regions || schema.has_parts) {

@@ -20,10 +20,10 @@ Metadata describe(const ops::Schema& schema, const OperatorOptions& options) {
   Metadata metadata{{"samebits", build_info().version}, {"operator", schema.short_name}};
   std::string command = "samebits " + schema.short_name;
   const auto add = [&](const std::string& name, const std::vector<std::string>& values) {
-    command += " " + option_name(name);
+    command += concat(" ", option_name(name));
     for (const std::string& given : values) {
       const std::string value = given.substr(given.starts_with(' ') ? 1 : 0);
-      command += " " + shell_word(value);
+      command += concat(" ", shell_word(value));
       metadata[name] += concat(metadata[name].empty() ? "" : " ", value);
     }
   };

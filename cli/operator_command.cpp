@@ -79,7 +79,8 @@ ops::Attribute read_attribute(const ops::AttributeSpec& spec, const std::string&
   }
 }
 
-Tensor read_file(const ops::Schema& schema, const ops::Port& port, const std::string& path, DType result) {
+Tensor read_file(const ops::Schema& schema, const ops::Port& port, const std::string& path,
+                 DType result) {
   const NamedTensor named = only_tensor(load_file(path), path);
   if (named.is_text) return ops::from_literal(port, named.tensor, result);
   Tensor array = ops::from_array(port, named.tensor);
@@ -97,7 +98,7 @@ Tensor read_file(const ops::Schema& schema, const ops::Port& port, const std::st
 }
 
 LiteralKind literal_kind(const ops::Port& port) {
-  if (port.literal && is_floating(*port.literal)) return LiteralKind::Reals;
+  if (port.literal && is_floating(*port.literal) && !port.promotes) return LiteralKind::Reals;
   const bool sizes =
       port.form == ops::Form::Vector && port.literal == DType::Int64 && !port.unsigned_bits;
   return sizes ? LiteralKind::Sizes : LiteralKind::Numbers;
@@ -121,7 +122,8 @@ Tensor read_literal(const ops::Port& port, const std::string& text, DType result
 
 class Command {
  public:
-  Command(const ops::Schema& schema, const OperatorOptions& options) : schema_(schema), metadata_(describe(schema, options)) {
+  Command(const ops::Schema& schema, const OperatorOptions& options)
+      : schema_(schema), metadata_(describe(schema, options)) {
     read_attributes(options);
     read_inputs(options);
     if (draws_a_mask(schema)) read_mask_shape(options);
@@ -183,7 +185,8 @@ class Command {
     for (const ops::Port& port : schema_.inputs) {
       if (!port.promotes || !names_a_file(options.values.at(port.name)[0])) continue;
       const std::string& path = options.values.at(port.name)[0];
-      const NamedTensor named = for_option(port.name, [&] { return only_tensor(load_file(path), path); });
+      const NamedTensor named =
+          for_option(port.name, [&] { return only_tensor(load_file(path), path); });
       if (!named.is_text && named.tensor.dtype() == DType::Float64) result = DType::Float64;
     }
     for (const ops::Port& port : schema_.inputs) {
@@ -203,17 +206,23 @@ class Command {
 
   void read_mask_shape(const OperatorOptions& options) {
     if (inputs_.contains("x") == options.mask_shape.has_value())
-      fail_value(options.mask_shape ? "give --x or --shape, not both" : "--x is required, or --shape for the mask alone");
-    if (options.mask_dtype && !options.mask_shape) fail_value("--dtype goes with --shape; x has its own");
+      fail_value(options.mask_shape ? "give --x or --shape, not both"
+                                    : "--x is required, or --shape for the mask alone");
+    if (options.mask_dtype && !options.mask_shape)
+      fail_value("--dtype goes with --shape; x has its own");
     if (!options.mask_shape) return;
     const std::string& text = *options.mask_shape;
-    const Shape shape = for_option("shape", [&] { return Shape(integers(file_or_literal(text, LiteralKind::Sizes), text)); });
-    const DType dtype = for_option("dtype", [&] { return parse_dtype(options.mask_dtype.value_or("float32")); });
+    const Shape shape = for_option(
+        "shape", [&] { return Shape(integers(file_or_literal(text, LiteralKind::Sizes), text)); });
+    const DType dtype =
+        for_option("dtype", [&] { return parse_dtype(options.mask_dtype.value_or("float32")); });
     inputs_["x"] = {detail::expand(Tensor::scalar<uint8_t>(0).to(dtype), shape)};
     first_output_ = 1;
   }
 
-  std::span<const ops::Port> ports() const { return std::span(schema_.outputs).subspan(first_output_); }
+  std::span<const ops::Port> ports() const {
+    return std::span(schema_.outputs).subspan(first_output_);
+  }
 
   void describe_outputs() {
     ops::TensorInfos infos;

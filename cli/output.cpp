@@ -44,7 +44,8 @@ bool has_extension(std::string path, std::string_view extension) {
   return path.ends_with(extension);
 }
 
-std::string header_for(const std::string& path, std::span<const TensorHeader> tensors, const Metadata& metadata) {
+std::string header_for(const std::string& path, std::span<const TensorHeader> tensors,
+                       const Metadata& metadata) {
   if (has_extension(path, ".safetensors")) return safetensors_header(tensors, metadata);
   if (!has_extension(path, ".npy"))
     fail_value("the output must end in .npy or .safetensors, got '", path, "'");
@@ -57,10 +58,9 @@ std::string header_for(const std::string& path, std::span<const TensorHeader> te
   return npy_header(tensors[0]);
 }
 
-OutputFile::OutputFile(const std::string& path, int64_t bytes)
-    : path_(path), total_(bytes) {
+OutputFile::OutputFile(const std::string& path, int64_t bytes) : path_(path), total_(bytes) {
   std::error_code error;
-  const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
+  const fs::path target = fs::weakly_canonical(fs::absolute(to_path(path)), error);
   if (error) fail(error.message());
   target_ = target.string();
   const fs::file_status existing = fs::status(target, error);
@@ -79,7 +79,7 @@ OutputFile::OutputFile(const std::string& path, int64_t bytes)
     temporary = nullptr;
     fail(std::strerror(errno));
   }
-  if (exists(existing)) fs::permissions(temporary_name, existing.permissions(), error);
+  if (exists(existing)) fs::permissions(to_path(temporary_name), existing.permissions(), error);
 }
 
 OutputFile::~OutputFile() {
@@ -100,7 +100,8 @@ void OutputFile::write(const void* data, int64_t bytes) {
     if (count < 0) fail(std::strerror(errno));
     done += count;
     written_ += count;
-    progress_.show(static_cast<double>(written_) / static_cast<double>(total_), concat("of ", total_ >> 20, " MiB"));
+    progress_.show(static_cast<double>(written_) / static_cast<double>(total_),
+                   concat("of ", (total_ + (1 << 19)) >> 20, " MiB"));
   }
 }
 
@@ -108,7 +109,7 @@ void OutputFile::commit() {
   // Some file systems report a full disk only now.
   if (!flush_to_disk(file_) || close(std::exchange(file_, -1)) != 0) fail(std::strerror(errno));
   std::error_code error;
-  fs::rename(temporary_name, target_, error);
+  fs::rename(to_path(temporary_name), to_path(target_), error);
   if (error) fail(error.message());
   temporary = nullptr;
 }

@@ -8,7 +8,8 @@
 namespace samebits::cli {
 
 /// The header that the path's extension calls for. Throws if that format cannot hold the tensors.
-std::string header_for(const std::string& path, std::span<const TensorHeader> tensors, const Metadata& metadata);
+std::string header_for(const std::string& path, std::span<const TensorHeader> tensors,
+                       const Metadata& metadata);
 /// In upper or lower case.
 bool has_extension(std::string path, std::string_view extension);
 

@@ -63,7 +63,8 @@ void check_disjoint(const json& header) {
   std::sort(spans.begin(), spans.end());
   for (size_t i = 1; i < spans.size(); ++i) {
     if (std::get<0>(spans[i]) >= std::get<1>(spans[i - 1])) continue;
-    fail_value("tensors ", cli::quoted(*std::get<2>(spans[i - 1])), " and ", cli::quoted(*std::get<2>(spans[i])), " overlap");
+    fail_value("tensors ", cli::quoted(*std::get<2>(spans[i - 1])), " and ",
+               cli::quoted(*std::get<2>(spans[i])), " overlap");
   }
 }
 

@@ -62,8 +62,8 @@ std::vector<std::string> float_cells(const std::vector<uint64_t>& elements, DTyp
       cells.push_back(element_text(bits, dtype));
       continue;
     }
-    auto [whole, fraction, exponent] =
-        split_float(float_text(value, dtype, format, scientific ? static_cast<int>(digits) : 0, kPrecision));
+    auto [whole, fraction, exponent] = split_float(
+        float_text(value, dtype, format, scientific ? static_cast<int>(digits) : 0, kPrecision));
     fraction.resize(digits, scientific ? '0' : ' ');
     if (scientific) exponent.insert(2, exponent_size - exponent.size(), '0');
     cells.push_back(concat(whole, ".", fraction, exponent));

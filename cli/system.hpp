@@ -2,10 +2,16 @@
 
 // What POSIX and Windows do differently with files.
 
+#include <filesystem>
 #include <memory>
 #include <string>
 
 namespace samebits::cli {
+
+/// Names are UTF-8, which a path on Windows must be told.
+inline std::filesystem::path to_path(const std::string& name) {
+  return std::u8string(name.begin(), name.end());
+}
 
 /// These three return -1 or false, and set errno, on failure.
 int open_to_read(const std::string& path);

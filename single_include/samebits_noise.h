@@ -76,9 +76,25 @@ static inline double samebits_times64_(double a, double b) {
   return product;
 }
 
+/* MinGW's fmaf rounds more than once. A double that is rounded to odd then rounds correctly. */
+static inline float samebits_fma_(float a, float b, float c) {
+#if defined(__MINGW32__) && !defined(__FMA__)
+  const double product = (double)a * (double)b, sum = product + (double)c, part = sum - product;
+  const double lost = (product - (sum - part)) + ((double)c - part);
+  uint64_t bits;
+  double odd;
+  memcpy(&bits, &sum, sizeof bits);
+  if (lost < 0 || lost > 0) bits = (bits - (uint64_t)((lost < 0) != (sum < 0))) | 1;
+  memcpy(&odd, &bits, sizeof odd);
+  return (float)odd;
+#else
+  return fmaf(a, b, c);
+#endif
+}
+
 static inline float samebits_horner_(const float* terms, int count, float x) {
   float sum = terms[0];
-  for (int i = 1; i < count; ++i) sum = fmaf(sum, x, terms[i]);
+  for (int i = 1; i < count; ++i) sum = samebits_fma_(sum, x, terms[i]);
   return sum;
 }
 
@@ -228,13 +244,14 @@ static inline float samebits_gpu_log_(float x) {
                                 -0.249996692f, 0.333331823f,  -0.5f};
   int exponent;
   const float m = samebits_split_(x, 0x3F2AAAABU, &exponent) - 1;
-  return fmaf((float)exponent, 0.693147182f, fmaf(samebits_horner_(terms, 9, m) * m, m, m));
+  return samebits_fma_((float)exponent, 0.693147182f,
+                       samebits_fma_(samebits_horner_(terms, 9, m) * m, m, m));
 }
 
 /* Box and Muller's transform, the sine first. It makes the cosine only if `both`. */
 static inline void samebits_gpu_normals_(const uint32_t words[2], int both, float z[2]) {
   const float radius = sqrtf(-2 * samebits_gpu_log_(samebits_unit_(words[0])));
-  const float angle = fmaf((float)words[1], 1.46291812e-09f, 7.3145906e-10f);
+  const float angle = samebits_fma_((float)words[1], 1.46291812e-09f, 7.3145906e-10f);
   const float turns = samebits_truncate_((double)angle * (double)0.159154937f);
   const uint32_t phase = (uint32_t)(turns * 33554432.0f);
   z[0] = radius * samebits_gpu_sine_(phase);
@@ -245,7 +262,7 @@ static inline void samebits_gpu_normals_(const uint32_t words[2], int both, floa
 static inline float samebits_gpu_exponential_(uint32_t word, int torch_minor) {
   const float u = samebits_unit_(word), least = 5.96046448e-08f;
   if (torch_minor < 16) return u >= 1 - least ? least : -samebits_gpu_fast_log_(u);
-  if (word < 0xFFFFFFU) return u * fmaf(u, fmaf(u, 0.333333343f, 0.5f), 1);
+  if (word < 0xFFFFFFU) return u * samebits_fma_(u, samebits_fma_(u, 0.333333343f, 0.5f), 1);
   return -samebits_gpu_fast_log_(samebits_unit_(~word));
 }
 
@@ -273,9 +290,9 @@ static inline const char* samebits_cuda_fill_(samebits_noise_cuda* g, samebits_k
       for (size_t lane = 0, i = start + thread; lane < 4 && i < count; ++lane, i += threads) {
         if (kind == SAMEBITS_NORMAL_) {
           if (lane % 2 == 0) samebits_gpu_normals_(words + lane, i + threads < count, z);
-          out[i] = fmaf(z[lane % 2], q, p);
+          out[i] = samebits_fma_(z[lane % 2], q, p);
         } else if (kind == SAMEBITS_UNIFORM_) {
-          const float x = fmaf(samebits_unit_(words[lane]), q - p, p);
+          const float x = samebits_fma_(samebits_unit_(words[lane]), q - p, p);
           out[i] = x < q || x > q ? x : p;
         } else {
           out[i] = 1 / p * samebits_gpu_exponential_(words[lane], g->torch_minor);
@@ -342,7 +359,8 @@ static inline double samebits_unit53_(samebits_noise_cpu* g) {
 
 /* What PyTorch's a * b + c was compiled to. */
 static inline float samebits_mad_(const samebits_noise_cpu* g, float a, float b, float c) {
-  return g->machine == SAMEBITS_NOISE_X86_BASELINE ? samebits_times_(a, b) + c : fmaf(a, b, c);
+  return g->machine == SAMEBITS_NOISE_X86_BASELINE ? samebits_times_(a, b) + c
+                                                   : samebits_fma_(a, b, c);
 }
 
 /* From the sine and cosine of an angle's remainder to those of the angle. */
@@ -362,16 +380,17 @@ static inline void samebits_avx_normals_(float u, float v, float z[2]) {
   static const float cosines[] = {2.44331568e-05f, -0.00138873165f, 0.0416666456f};
   int exponent;
   const float m = samebits_split_(1 - u, 0x3F3504F3U, &exponent) - 1, e = (float)exponent;
-  const float rest = fmaf(samebits_horner_(logs, 9, m) * m, m * m, e * -0.000212194442f);
-  const float logarithm = fmaf(e, 0.693359375f, m + fmaf(m * m, -0.5f, rest));
+  const float rest = samebits_fma_(samebits_horner_(logs, 9, m) * m, m * m, e * -0.000212194442f);
+  const float logarithm = samebits_fma_(e, 0.693359375f, m + samebits_fma_(m * m, -0.5f, rest));
 
   const float t = 6.28318548f * v;
   const int quadrant = ((int)(t * 1.27323949f) + 1) / 2;
   const float j = (float)(2 * quadrant);
-  const float x = fmaf(j, -3.77489506e-08f, fmaf(j, -0.000241875648f, fmaf(j, -0.78515625f, t)));
+  const float x = samebits_fma_(
+      j, -3.77489506e-08f, samebits_fma_(j, -0.000241875648f, samebits_fma_(j, -0.78515625f, t)));
   const float s = x * x;
-  const float sine = fmaf(samebits_horner_(sines, 3, s) * s, x, x);
-  const float cosine = fmaf(samebits_horner_(cosines, 3, s) * s, s, -0.5f * s) + 1;
+  const float sine = samebits_fma_(samebits_horner_(sines, 3, s) * s, x, x);
+  const float cosine = samebits_fma_(samebits_horner_(cosines, 3, s) * s, s, -0.5f * s) + 1;
   samebits_turn_(quadrant, sqrtf(-2 * logarithm), sine, cosine, z);
 }
 
@@ -418,7 +437,7 @@ static inline void samebits_sixteen_normals_(samebits_noise_cpu* g, float* out, 
     }
     for (int k = 0; k < 2; ++k)
       out[j + 8 * k] = g->torch_minor < 13 ? samebits_mad_(g, z[k], deviation, mean)
-                                           : fmaf(z[k], deviation, mean);
+                                           : samebits_fma_(z[k], deviation, mean);
   }
 }
 

@@ -15,8 +15,8 @@ struct BucketizeOptions {
   Execution execution{};
 };
 
-/// torch.bucketize. The two dtypes are promoted as PyTorch promotes them. The boundaries must ascend
-/// and hold no NaN.
+/// torch.bucketize. The two dtypes are promoted as PyTorch promotes them. The boundaries must
+/// ascend and hold no NaN.
 SAMEBITS_API Tensor bucketize(const Tensor& x, const Tensor& boundaries,
                               const BucketizeOptions& options = {});
 

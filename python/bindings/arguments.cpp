@@ -138,7 +138,9 @@ std::string Argument::gpu() const {
   const nb::object capability = nb::getattr(value_, "capability", nb::none());
   const auto field = [&](const nb::object& value) { return with(value).integer(); };
   return detail::concat(field(value_.attr("sms")), "x", field(value_.attr("threads_per_sm")),
-      capability.is_none() ? "" : detail::concat(",", field(capability[0]), ".", field(capability[1])));
+                        capability.is_none()
+                            ? ""
+                            : detail::concat(",", field(capability[0]), ".", field(capability[1])));
 }
 
 nb::tuple Argument::vectors(bool values) const {
@@ -158,7 +160,8 @@ Region Argument::region(const Shape& whole, uint32_t& indexed) const {
   constexpr std::string_view kExpected = "a tuple of slices, such as np.s_[2:4, :, 100:]";
   // To NumPy a list of integers picks elements, so here it is no index.
   const bool may_index = !PyList_Check(value_.ptr()) && !nb::hasattr(value_, "ndim");
-  const bool single = PySlice_Check(value_.ptr()) || value_.ptr() == Py_Ellipsis || is_index(value_);
+  const bool single =
+      PySlice_Check(value_.ptr()) || value_.ptr() == Py_Ellipsis || is_index(value_);
   const nb::tuple entries = single ? nb::make_tuple(value_) : items(kExpected);
   Region result;
   bool expanded = false;

@@ -191,7 +191,8 @@ Operand Arrays::operand(const Argument& argument, const ops::Port& port, DType r
 }
 
 DType Arrays::promoted_lists(nb::handle inputs) const {
-  return nb::cast<bool>(interop.attr("lists_are_float64")(inputs)) ? DType::Float64 : DType::Float32;
+  return nb::cast<bool>(interop.attr("lists_are_float64")(inputs)) ? DType::Float64
+                                                                   : DType::Float32;
 }
 
 int64_t Arrays::truncated(const Argument& argument) {
@@ -199,16 +200,19 @@ int64_t Arrays::truncated(const Argument& argument) {
   const Tensor given = import(argument, false).tensor;
   if (given.size() != 1) argument.wrong_value("one number");
   const Tensor number = given.to(Device{}, cuda_stream_).to(DType::Float64);
-  if (!(std::fabs(number.values<double>()[0]) < 0x1p63)) argument.wrong_value("an integer that fits in 64 bits");
+  if (!(std::fabs(number.values<double>()[0]) < 0x1p63))
+    argument.wrong_value("an integer that fits in 64 bits");
   return static_cast<int64_t>(number.values<double>()[0]);
 }
 
-Region Arrays::region(const Argument& argument, const Shape& whole, std::initializer_list<Tensor*> parts) {
+Region Arrays::region(const Argument& argument, const Shape& whole,
+                      std::initializer_list<Tensor*> parts) {
   Region region = argument.region(whole, indexed_axes_);
   for (Tensor* part : parts) {
     if (!part->defined() || indexed_axes_ == 0) continue;
     if (part->rank() + std::popcount(indexed_axes_) != whole.rank())
-      argument.wrong_value(detail::concat("one that leaves the ", part->rank(), " axes of shape ", part->shape()));
+      argument.wrong_value(
+          detail::concat("one that leaves the ", part->rank(), " axes of shape ", part->shape()));
     Shape shape;
     Shape strides;
     for (int axis = 0, kept = 0; axis < whole.rank(); ++axis) {
@@ -261,7 +265,9 @@ nb::object Arrays::result(const Tensor& tensor, nb::handle out) {
     if (torch_) interop.attr("mark_written")(out);
     return nb::borrow(out);
   }
-  nb::object array = tensor.device().is_cuda() ? nb::borrow(static_cast<PyObject*>(tensor.owner().get())) : to_numpy(tensor);
+  nb::object array = tensor.device().is_cuda()
+                         ? nb::borrow(static_cast<PyObject*>(tensor.owner().get()))
+                         : to_numpy(tensor);
   for (int axis = tensor.rank() - 1; axis >= 0; --axis) {
     if ((dropped >> axis & 1) != 0) array = array.attr("squeeze")(axis);
   }

@@ -30,7 +30,8 @@ class Arrays {
   int64_t truncated(const Argument& argument);
   /// As in NumPy, an integer in a region drops its axis. The operator gets the tensors of `parts`
   /// with that axis, and result() takes it out again.
-  Region region(const Argument& argument, const Shape& whole, std::initializer_list<Tensor*> parts = {});
+  Region region(const Argument& argument, const Shape& whole,
+                std::initializer_list<Tensor*> parts = {});
   /// Undefined for None.
   Tensor output(const Argument& argument);
   /// For the arrays so far.

@@ -28,7 +28,8 @@ std::vector<Range> read_ranges(const Argument& argument, bool are_seeds) {
       range.first = number(item);
     } else if (const Py_ssize_t count = PyObject_Length(item.ptr()); count != 0) {
       if (count < 0 || item.attr("step") < nb::int_(0) || item.attr("start") < nb::int_(0))
-        argument.wrong_value("of ranges that ascend from 0 or above, with fewer than 2**63 members");
+        argument.wrong_value(
+            "of ranges that ascend from 0 or above, with fewer than 2**63 members");
       range = {number(item.attr("start")), static_cast<uint64_t>(count), number(item.attr("step"))};
     } else {
       continue;
@@ -48,7 +49,9 @@ std::vector<Range> read_ranges(const Argument& argument, bool are_seeds) {
 
 nb::dict fields_of(const Match& match) {
   using namespace nb::literals;
-  const auto or_none = [](const auto& value, bool known) { return known ? nb::cast(value) : nb::none(); };
+  const auto or_none = [](const auto& value, bool known) {
+    return known ? nb::cast(value) : nb::none();
+  };
   return nb::cast<nb::dict>(nb::handle(reinterpret_cast<PyObject*>(&PyDict_Type))(
       "stream"_a = match.stream, "function"_a = match.function, "seed"_a = match.seed,
       "offset"_a = match.offset, "gpus"_a = match.gpus, "exact"_a = match.exact,
@@ -102,11 +105,12 @@ void bind_diagnosis(nb::module_& module) {
       .def_ro("elements", &Comparison::elements)
       .def_ro("differing", &Comparison::differing)
       .def_ro("one_sided_nans", &Comparison::one_sided_nans)
-      .def_prop_ro("first",
-                   [](const Comparison& self) -> nb::object {
-                     if (!self.first) return nb::none();
-                     return nb::tuple(nb::cast(std::vector(self.first->begin(), self.first->end())));
-                   })
+      .def_prop_ro(
+          "first",
+          [](const Comparison& self) -> nb::object {
+            if (!self.first) return nb::none();
+            return nb::tuple(nb::cast(std::vector(self.first->begin(), self.first->end())));
+          })
       .def_ro("ulps", &Comparison::ulps)
       .def_ro("absolute", &Comparison::absolute)
       .def_ro("relative", &Comparison::relative)

@@ -42,9 +42,9 @@ nb::object strided_normal(torch_cpu::Generator& self, handle sizes, handle mean,
   Arrays arrays("strided_normal");
   const Shape shape = arrays.argument("shape", sizes).shape();
   NormalOptions options{.mean = arrays.argument("mean", mean).number(),
-                              .std = arrays.argument("std", std).number(),
-                              .dtype = arrays.dtype(arrays.argument("dtype", dtype)),
-                              .out = arrays.output(arrays.argument("out", out))};
+                        .std = arrays.argument("std", std).number(),
+                        .dtype = arrays.dtype(arrays.argument("dtype", dtype)),
+                        .out = arrays.output(arrays.argument("out", out))};
   options.region = arrays.region(arrays.argument("region", region), shape, {&options.out});
   return arrays.result(without_gil([&] { return self.strided_normal(shape, options); }), out);
 }

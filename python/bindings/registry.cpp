@@ -126,7 +126,8 @@ class NamedCall {
       return found == tensors.end() || found->second.empty() ? none : found->second.front();
     };
     Shape whole = first(inputs, "x").shape();
-    if (const Tensor& sizes = first(inputs, "shape"); sizes.dtype() == DType::Int64 && sizes.size() <= kMaxRank) {
+    if (const Tensor& sizes = first(inputs, "shape");
+        sizes.dtype() == DType::Int64 && sizes.size() <= kMaxRank) {
       const Tensor host = sizes.to(Device{});
       whole = Shape(host.values<int64_t>());
     } else if (const auto found = attributes_.find("global_shape"); found != attributes_.end()) {
@@ -143,8 +144,7 @@ class NamedCall {
     const bool sizes_with_none =
         port.form == ops::Form::Vector && port.arity == ops::Arity::Optional && port.literal &&
         (PyList_Check(item.value().ptr()) || PyTuple_Check(item.value().ptr()));
-    if (!sizes_with_none)
-      return arrays_.input(item, port, result != nullptr ? *result : lists_);
+    if (!sizes_with_none) return arrays_.input(item, port, result != nullptr ? *result : lists_);
     const Shape sizes = item.noise_shape(true).value_or(Shape{});
     return Tensor::of(std::vector(sizes.begin(), sizes.end()));
   }
@@ -159,8 +159,9 @@ class NamedCall {
       const ops::Port* port = find_named(schema_.inputs, key);
       if (port == nullptr) return;
       const Argument argument = arrays_.argument(key, value);
-      const nb::tuple items =
-          port->arity == ops::Arity::Dynamic ? argument.vectors(key == "float_values") : nb::make_tuple(value);
+      const nb::tuple items = port->arity == ops::Arity::Dynamic
+                                  ? argument.vectors(key == "float_values")
+                                  : nb::make_tuple(value);
       for (const handle item : items) list.push_back(convert(argument.with(item), *port));
     });
     return map;

@@ -19,7 +19,7 @@ nb::object py_normal(handle source, handle shape, handle mean, handle std, handl
   arrays.look_ahead(mean, arrays.argument("std", std));
   options.mean = arrays.operand(arrays.argument("mean", mean), mean_port, options.dtype);
   options.std = arrays.operand(arrays.argument("std", std), std_port, options.dtype);
-  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
   // Even an operand of rank 0 says where the caller wants the result.
   if (!options.out.defined()) options.execution.device = arrays.device();
@@ -38,7 +38,7 @@ nb::object py_uniform(handle source, handle shape, handle low, handle high, hand
   options.out = arrays.output(arrays.argument("out", out));
   options.low = arrays.argument("low", low).number();
   options.high = arrays.argument("high", high).number();
-  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
   const auto y = draw_on_either(
       "uniform", source,
@@ -56,7 +56,7 @@ nb::object py_randint(handle source, handle shape, handle low, handle high, hand
   options.out = arrays.output(arrays.argument("out", out));
   const auto low_value = arrays.argument("low", low).optional_integer();
   const auto high_value = arrays.argument("high", high).optional_integer();
-  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
   const auto y = draw_on_either(
       "randint", source,
@@ -78,7 +78,7 @@ nb::object py_bernoulli(handle source, handle shape, handle p, handle dtype, han
   options.dtype = arrays.dtype(arrays.argument("dtype", dtype));
   options.out = arrays.output(arrays.argument("out", out));
   const auto p_value = arrays.operand(arrays.argument("p", p), p_port, options.dtype);
-  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
   // Even an operand of rank 0 says where the caller wants the result.
   if (!options.out.defined()) options.execution.device = arrays.device();
@@ -108,11 +108,13 @@ nb::object py_dropout(handle source, handle x, handle p, handle noise_shape, han
   Arrays arrays("dropout");
   DropoutOptions options;
   options.out = arrays.output(arrays.argument("out", out));
-  const auto x_value = arrays.input(arrays.argument("x", x), x_port);
+  auto x_value = arrays.input(arrays.argument("x", x), x_port);
   const auto p_value = arrays.argument("p", p).number();
   options.noise_shape = arrays.argument("noise_shape", noise_shape).noise_shape(true);
   options.global_shape = arrays.argument("global_shape", global_shape).optional_shape();
-  options.region = arrays.argument("region", region).region(x_value.rank());
+  options.region =
+      arrays.region(arrays.argument("region", region),
+                    options.global_shape.value_or(x_value.shape()), {&x_value, &options.out});
   options.dim_order = arrays.argument("dim_order", dim_order).optional_shape();
   options.storage_offset = arrays.argument("storage_offset", storage_offset).integer();
   options.execution = arrays.execution();
@@ -120,7 +122,8 @@ nb::object py_dropout(handle source, handle x, handle p, handle noise_shape, han
       "dropout", source,
       [&](const Stream& stream) { return dropout(x_value, p_value, stream, options); },
       [&](auto& generator) { return generator.dropout(x_value, p_value, options); });
-  return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
+  const nb::object first = arrays.result(y, out);
+  return nb::make_tuple(first, arrays.result(mask));
 }
 
 nb::object py_inplace_dropout(handle source, handle x, handle p, handle global_shape, handle region,
@@ -129,17 +132,20 @@ nb::object py_inplace_dropout(handle source, handle x, handle p, handle global_s
   Arrays arrays("inplace_dropout");
   InplaceDropoutOptions options;
   options.out = arrays.output(arrays.argument("out", out));
-  const auto x_value = arrays.input(arrays.argument("x", x), x_port);
+  auto x_value = arrays.input(arrays.argument("x", x), x_port);
   const auto p_value = arrays.argument("p", p).number();
   options.global_shape = arrays.argument("global_shape", global_shape).optional_shape();
-  options.region = arrays.argument("region", region).region(x_value.rank());
+  options.region =
+      arrays.region(arrays.argument("region", region),
+                    options.global_shape.value_or(x_value.shape()), {&x_value, &options.out});
   options.dim_order = arrays.argument("dim_order", dim_order).optional_shape();
   options.execution = arrays.execution();
   const auto [y, mask] = draw(
       "inplace_dropout", source,
       [&](const Stream& stream) { return inplace_dropout(x_value, p_value, stream, options); },
       [&](auto& generator) { return generator.inplace_dropout(x_value, p_value, options); });
-  return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
+  const nb::object first = arrays.result(y, out);
+  return nb::make_tuple(first, arrays.result(mask));
 }
 
 nb::object py_feature_dropout(handle source, handle x, handle p, handle global_shape, handle region,
@@ -148,16 +154,19 @@ nb::object py_feature_dropout(handle source, handle x, handle p, handle global_s
   Arrays arrays("feature_dropout");
   FeatureDropoutOptions options;
   options.out = arrays.output(arrays.argument("out", out));
-  const auto x_value = arrays.input(arrays.argument("x", x), x_port);
+  auto x_value = arrays.input(arrays.argument("x", x), x_port);
   const auto p_value = arrays.argument("p", p).number();
   options.global_shape = arrays.argument("global_shape", global_shape).optional_shape();
-  options.region = arrays.argument("region", region).region(x_value.rank());
+  options.region =
+      arrays.region(arrays.argument("region", region),
+                    options.global_shape.value_or(x_value.shape()), {&x_value, &options.out});
   options.execution = arrays.execution();
   const auto [y, mask] = draw(
       "feature_dropout", source,
       [&](const Stream& stream) { return feature_dropout(x_value, p_value, stream, options); },
       [&](auto& generator) { return generator.feature_dropout(x_value, p_value, options); });
-  return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
+  const nb::object first = arrays.result(y, out);
+  return nb::make_tuple(first, arrays.result(mask));
 }
 
 nb::object py_alpha_dropout(handle source, handle x, handle p, handle global_shape, handle region,
@@ -166,17 +175,20 @@ nb::object py_alpha_dropout(handle source, handle x, handle p, handle global_sha
   Arrays arrays("alpha_dropout");
   AlphaDropoutOptions options;
   options.out = arrays.output(arrays.argument("out", out));
-  const auto x_value = arrays.input(arrays.argument("x", x), x_port);
+  auto x_value = arrays.input(arrays.argument("x", x), x_port);
   const auto p_value = arrays.argument("p", p).number();
   options.global_shape = arrays.argument("global_shape", global_shape).optional_shape();
-  options.region = arrays.argument("region", region).region(x_value.rank());
+  options.region =
+      arrays.region(arrays.argument("region", region),
+                    options.global_shape.value_or(x_value.shape()), {&x_value, &options.out});
   options.dim_order = arrays.argument("dim_order", dim_order).optional_shape();
   options.execution = arrays.execution();
   const auto [y, mask] = draw(
       "alpha_dropout", source,
       [&](const Stream& stream) { return alpha_dropout(x_value, p_value, stream, options); },
       [&](auto& generator) { return generator.alpha_dropout(x_value, p_value, options); });
-  return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
+  const nb::object first = arrays.result(y, out);
+  return nb::make_tuple(first, arrays.result(mask));
 }
 
 nb::object py_feature_alpha_dropout(handle source, handle x, handle p, handle global_shape,
@@ -185,10 +197,12 @@ nb::object py_feature_alpha_dropout(handle source, handle x, handle p, handle gl
   Arrays arrays("feature_alpha_dropout");
   FeatureAlphaDropoutOptions options;
   options.out = arrays.output(arrays.argument("out", out));
-  const auto x_value = arrays.input(arrays.argument("x", x), x_port);
+  auto x_value = arrays.input(arrays.argument("x", x), x_port);
   const auto p_value = arrays.argument("p", p).number();
   options.global_shape = arrays.argument("global_shape", global_shape).optional_shape();
-  options.region = arrays.argument("region", region).region(x_value.rank());
+  options.region =
+      arrays.region(arrays.argument("region", region),
+                    options.global_shape.value_or(x_value.shape()), {&x_value, &options.out});
   options.execution = arrays.execution();
   const auto [y, mask] = draw(
       "feature_alpha_dropout", source,
@@ -196,7 +210,8 @@ nb::object py_feature_alpha_dropout(handle source, handle x, handle p, handle gl
         return feature_alpha_dropout(x_value, p_value, stream, options);
       },
       [&](auto& generator) { return generator.feature_alpha_dropout(x_value, p_value, options); });
-  return nb::make_tuple(arrays.result(y, out), arrays.result(mask));
+  const nb::object first = arrays.result(y, out);
+  return nb::make_tuple(first, arrays.result(mask));
 }
 
 nb::object py_exponential(handle source, handle shape, handle rate, handle dtype, handle region,
@@ -207,7 +222,7 @@ nb::object py_exponential(handle source, handle shape, handle rate, handle dtype
   options.dtype = arrays.dtype(arrays.argument("dtype", dtype));
   options.out = arrays.output(arrays.argument("out", out));
   options.rate = arrays.argument("rate", rate).number();
-  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
   const auto y = draw_on_either(
       "exponential", source,
@@ -225,7 +240,7 @@ nb::object py_log_normal(handle source, handle shape, handle mean, handle std, h
   options.out = arrays.output(arrays.argument("out", out));
   options.mean = arrays.argument("mean", mean).number();
   options.std = arrays.argument("std", std).number();
-  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
   const auto y = draw(
       "log_normal", source,
@@ -243,7 +258,7 @@ nb::object py_cauchy(handle source, handle shape, handle median, handle sigma, h
   options.out = arrays.output(arrays.argument("out", out));
   options.median = arrays.argument("median", median).number();
   options.sigma = arrays.argument("sigma", sigma).number();
-  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
   const auto y = draw(
       "cauchy", source, [&](const Stream& stream) { return cauchy(shape_value, stream, options); },
@@ -259,7 +274,7 @@ nb::object py_geometric(handle source, handle shape, handle p, handle dtype, han
   options.dtype = arrays.dtype(arrays.argument("dtype", dtype));
   options.out = arrays.output(arrays.argument("out", out));
   const auto p_value = arrays.argument("p", p).number();
-  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
   const auto y = draw(
       "geometric", source,
@@ -277,7 +292,7 @@ nb::object py_rrelu_slope(handle source, handle shape, handle lower, handle uppe
   options.out = arrays.output(arrays.argument("out", out));
   options.lower = arrays.argument("lower", lower).number();
   options.upper = arrays.argument("upper", upper).number();
-  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
   const auto y = draw(
       "rrelu_slope", source,
@@ -339,7 +354,7 @@ nb::object py_attention_dropout_mask(handle source, handle shape, handle p, hand
   const auto shape_value = arrays.argument("shape", shape).shape();
   const auto p_value = arrays.argument("p", p).number();
   const auto backend_value = arrays.argument("backend", backend).text();
-  options.region = arrays.argument("region", region).region(shape_value.rank());
+  options.region = arrays.region(arrays.argument("region", region), shape_value);
   options.execution = arrays.execution();
   const auto y = draw(
       "attention_dropout_mask", source,

@@ -177,7 +177,7 @@ def compare(
 ) -> Comparison:
     """Compares two tensors bit for bit, and says why they differ where it can tell.
 
-    With either tolerance, they also pass if each `abs(first - second) <= atol + rtol * abs(second)`.
+    With a tolerance, they also pass if each `abs(first - second) <= atol + rtol * abs(second)`.
     """
     result = _core.compare(first, second, atol, rtol)
     fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(Comparison)}

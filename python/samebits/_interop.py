@@ -46,7 +46,7 @@ def numpy_name(text: str, label: str) -> str | None:
 
 
 def lists_are_float64(inputs: Iterable[Any]) -> bool:
-    """Whether any of them is an array of float64, which a list beside it must not be rounded for."""
+    """Whether any of them is an array of float64, beside which a list must not be rounded."""
     kinds = (getattr(x, "dtype", getattr(x, "type", None)) for x in inputs)
     return any(str(kind).lower().endswith(("float64", "double")) for kind in kinds)
 

@@ -59,7 +59,8 @@ int samebits_identification_match(const samebits_identification* identification,
   if (identification == nullptr || match == nullptr || index >= identification->gpus.size())
     return 0;
   const Match& m = identification->found.matches[index];
-  *match = {m.stream.c_str(), m.function.c_str(), m.seed, m.offset, m.threads,
-            identification->gpus[index].data(), m.exact ? 1 : 0, m.call.c_str(), m.description.c_str()};
+  *match = {m.stream.c_str(), m.function.c_str(), m.seed,
+            m.offset,         m.threads,          identification->gpus[index].data(),
+            m.exact ? 1 : 0,  m.call.c_str(),     m.description.c_str()};
   return 1;
 }

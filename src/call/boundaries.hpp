@@ -17,7 +17,8 @@ Tensor checked_boundaries(const Call& call, std::string_view name, const Tensor&
   Tensor sorted = call.on_host(boundaries);
   const std::span<const T> values = sorted.values<T>();
   for (size_t i = 0; i < values.size(); ++i) {
-    if (std::isnan(static_cast<double>(values[i]))) fail_value(name, " must hold no NaN, got one at position ", i);
+    if (std::isnan(static_cast<double>(values[i])))
+      fail_value(name, " must hold no NaN, got one at position ", i);
     if (i > 0 && key(values[i]) < key(values[i - 1])) {
       fail_value(name, " must ascend, got ", values[i], " after ", values[i - 1], " at position ",
                  i);

@@ -7,8 +7,8 @@ namespace samebits::detail {
 /// Sets, for the process, a function that throws if the calling thread's call should stop.
 void set_interrupt_check(void (*check)());
 
-/// While one lives, this thread's loops may call that function, about every 50 ms, unless stop() has
-/// been called. The innermost one decides.
+/// While one lives, this thread's loops may call that function, about every 50 ms, unless stop()
+/// has been called. The innermost one decides.
 class Interruptible {
  public:
   Interruptible();

@@ -16,12 +16,16 @@ constexpr std::string_view kEnds = " \t\r\n,;[](){}#\"'";
 
 /// What word processors and spreadsheets put in place of plain characters, and their line ends.
 std::string plain(std::string_view text) {
-  constexpr std::pair<std::string_view, char> kPlain[] = {
-      {"\xEF\xBB\xBF", ' '}, {"\xC2\xA0", ' '}, {"\xE2\x88\x92", '-'}, {"\r\n", '\n'}, {"\r", '\n'}};
+  constexpr std::pair<std::string_view, char> kPlain[] = {{"\xEF\xBB\xBF", ' '},
+                                                          {"\xC2\xA0", ' '},
+                                                          {"\xE2\x88\x92", '-'},
+                                                          {"\r\n", '\n'},
+                                                          {"\r", '\n'}};
   std::string result;
   while (!text.empty()) {
-    const auto* found = std::find_if(std::begin(kPlain), std::end(kPlain),
-                                     [&](const auto& pair) { return text.starts_with(pair.first); });
+    const auto* found = std::find_if(std::begin(kPlain), std::end(kPlain), [&](const auto& pair) {
+      return text.starts_with(pair.first);
+    });
     const bool replaced = found != std::end(kPlain);
     result += replaced ? found->second : text.front();
     text.remove_prefix(replaced ? found->first.size() : 1);
@@ -113,13 +117,15 @@ class Reader {
         ++separators;
         continue;
       }
-      if (separators > (list.items > 0 ? 1 : 0)) fail("a number is missing before ", detail::quoted(token()));
+      if (separators > (list.items > 0 ? 1 : 0))
+        fail("a number is missing before ", detail::quoted(token()));
       has_other = has_other || (spaced && depth == 0);
       separators = 0;
       if (const std::optional<Shape> shape = item(depth)) add(list, *shape);
       if (has_comma && has_other) {
-        fail("commas stand beside other separators, so they may be decimal commas or mark "
-             "thousands; write 1234.5, with one kind of separator");
+        fail(
+            "commas stand beside other separators, so they may be decimal commas or mark "
+            "thousands; write 1234.5, with one kind of separator");
       }
     }
   }
@@ -139,7 +145,8 @@ class Reader {
       return list.shape();
     }
     const bool is_call = rest_.substr(word.size()).starts_with('(');
-    if (is_call && (word.ends_with("tensor") || word.ends_with("array") || word.starts_with("np."))) {
+    if (is_call &&
+        (word.ends_with("tensor") || word.ends_with("array") || word.starts_with("np."))) {
       take(word.size() + 1);
       const List arguments = items(')', depth + 1);
       if (arguments.items != 1) fail(word, "() must hold one list");
@@ -175,12 +182,14 @@ class Reader {
     }
     if (std::isinf(*real) && word.find_first_of(kDigits) != std::string_view::npos)
       fail(detail::quoted(word), " does not fit in float64");
-    if (after_comma_ && word.size() >= 3 && word[0] == '0' && word.find_first_not_of(kDigits) >= 3) {
+    if (after_comma_ && word.size() >= 3 && word[0] == '0' &&
+        word.find_first_not_of(kDigits) >= 3) {
       fail(detail::quoted(word),
            " follows a comma, which may be a decimal comma or mark thousands; write 1234.5");
     }
     take(word.size());
-    after_comma_ = rest_.size() > 1 && rest_[0] == ',' && kDigits.find(rest_[1]) != std::string_view::npos;
+    after_comma_ =
+        rest_.size() > 1 && rest_[0] == ',' && kDigits.find(rest_[1]) != std::string_view::npos;
     if (result_.is_cut) return;
     reals_.push_back(*real);
     int64_t whole = 0;

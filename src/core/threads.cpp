@@ -53,7 +53,8 @@ void detail::parallel_for(int64_t count, int64_t grain, FunctionRef<void(int64_t
     return;
   }
   const int64_t chunk =
-      grain * std::min<int64_t>(ceil_div(ceil_div(count, threads * kChunksPerThread), grain), kMostGrains);
+      grain *
+      std::min<int64_t>(ceil_div(ceil_div(count, threads * kChunksPerThread), grain), kMostGrains);
   std::atomic<int64_t> next{0};
   std::exception_ptr interruption;
 #ifdef _OPENMP

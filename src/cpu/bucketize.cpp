@@ -102,7 +102,8 @@ void CpuBackend::bucketize(const BucketRule& rule, std::span<const Feature> feat
     return f > 0 && same_elements(features[f].boundaries, features[f - 1].boundaries);
   };
   for (size_t f = 0; f < features.size(); ++f) {
-    first_nodes.push_back(first_nodes.back() + (shares(f) ? 0 : tree_nodes(features[f].boundaries.size())));
+    first_nodes.push_back(first_nodes.back() +
+                          (shares(f) ? 0 : tree_nodes(features[f].boundaries.size())));
     values += features[f].values.size();
   }
   std::vector<Node> nodes(first_nodes.back());
@@ -111,7 +112,8 @@ void CpuBackend::bucketize(const BucketRule& rule, std::span<const Feature> feat
   parallel_for(count, grain_for(count, std::ssize(nodes) * SearchTree::kKeys),
                [&](int64_t begin, int64_t end) {
                  for (int64_t f = begin; f < end; ++f) {
-                   if (!shares(f)) trees[f] = build_tree(rule, features[f].boundaries, &nodes[first_nodes[f]]);
+                   if (!shares(f))
+                     trees[f] = build_tree(rule, features[f].boundaries, &nodes[first_nodes[f]]);
                  }
                });
   for (size_t f = 0; f < features.size(); ++f) {

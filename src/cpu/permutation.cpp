@@ -112,16 +112,17 @@ class Sorter {
 
   /// Entries that agree in their 32 bits go by their whole ranks, and equal ranks are shuffled.
   void settle_ties(Entry* sorted, int64_t size, int64_t start) const {
-    const auto whole = [&](Entry entry) { return SortEntry{rank_at(low_word(entry)), low_word(entry)}; };
+    const auto whole = [&](Entry entry) {
+      return SortEntry{rank_at(low_word(entry)), low_word(entry)};
+    };
     for (int64_t i = 0, end = 1; i + 1 < size; i = end++) {
       while (end < size && high_word(sorted[end]) == high_word(sorted[i])) ++end;
       if (end == i + 1) continue;
       std::sort(sorted + i, sorted + end, [&](Entry a, Entry b) { return whole(a) < whole(b); });
       for (int64_t first = i, last = i; first < end; first = last) {
         while (last < end && whole(sorted[last]).rank == whole(sorted[first]).rank) ++last;
-        shuffle_run(plan_, start + first, last - first, [&](int64_t a, int64_t b) {
-          std::swap(sorted[first + a], sorted[first + b]);
-        });
+        shuffle_run(plan_, start + first, last - first,
+                    [&](int64_t a, int64_t b) { std::swap(sorted[first + a], sorted[first + b]); });
       }
     }
   }

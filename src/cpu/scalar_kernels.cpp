@@ -207,7 +207,10 @@ const Kernels& scalar_kernels() {
                                   each<reciprocal_unit>,
                                   twist,
                                   cpu_stream::transform_by_definition,
-                                  cpu_hit_bits, philox_scan, first_twisted, find_within};
+                                  cpu_hit_bits,
+                                  philox_scan,
+                                  first_twisted,
+                                  find_within};
   return kTable;
 }
 

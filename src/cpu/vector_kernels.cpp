@@ -70,7 +70,8 @@ constexpr Kernels kTable{kName,         philox_row,  philox_at,     transform,  
                          sample,        widen,       find_nonzero,  next_contender, flash_bits,
                          serial_planes, keep_planes, apply_mask,    alea_bits,      bucketize,
                          mask_rows,     logs,        sines_cosines, log2s,          exp2s,
-                         reciprocals,   twist,       cpu_transform, cpu_hit_bits, philox_scan, first_twisted, find_within};
+                         reciprocals,   twist,       cpu_transform, cpu_hit_bits,   philox_scan,
+                         first_twisted, find_within};
 
 }  // namespace samebits::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

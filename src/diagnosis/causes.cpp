@@ -32,8 +32,10 @@ class Pair {
 
   std::optional<Cause> dtype() const {
     if (a_.shape() != b_.shape()) return {};
-    if (a_.dtype() != b_.dtype() && all([&](int64_t i) { return same(number_at(a_, i), number_at(b_, i)); }))
+    if (all([&](int64_t i) { return same(number_at(a_, i), number_at(b_, i)); })) {
+      if (a_.dtype() == b_.dtype()) return {};
       return Cause{"dtype", concat("the same values, as ", a_.dtype(), " and as ", b_.dtype())};
+    }
     if (!is_floating(a_.dtype()) || !is_floating(b_.dtype())) return {};
     for (const DType dtype : kFloatsTo32) {
       for (const bool second : {true, false}) {
@@ -43,7 +45,8 @@ class Pair {
         if (wide.dtype() != dtype && all([&](int64_t i) {
               return same(round_to(dtype, number_at(wide, i)), number_at(narrow, i));
             })) {
-          return Cause{"dtype", concat("the ", side(second), " is the ", side(!second), " rounded to ", dtype)};
+          return Cause{"dtype", concat("the ", side(second), " is the ", side(!second),
+                                       " rounded to ", dtype)};
         }
       }
     }
@@ -57,8 +60,9 @@ class Pair {
       return near(i, i, rounding_) || (near(i, i) && ++rare <= size_ / 1000);
     };
     if (!all(rounded)) return {};
-    return Cause{"last_bits",
-                 "the same values but for their last bits, as from another rounding of the same steps"};
+    return Cause{
+        "last_bits",
+        "the same values but for their last bits, as from another rounding of the same steps"};
   }
 
   std::optional<Cause> axes() const {
@@ -73,14 +77,18 @@ class Pair {
       const std::string list = python_shape(order);
       if (permuted(a_.shape(), order) == b_.shape() &&
           maps(IndexMap::of(b_.shape(), permuted(dense_strides(a_.shape()), order)), true)) {
-        return Cause{"axes", concat("the same values in another order of axes: the second is first.transpose", list)};
+        return Cause{
+            "axes",
+            concat("the same values in another order of axes: the second is first.transpose",
+                   list)};
       }
       if (a_.shape() != b_.shape()) continue;
       for (const bool second : {true, false}) {
         if (maps(IndexMap::of(a_.shape(), strides_in_order(a_.shape(), order)), second)) {
-          return Cause{"axes", concat("the same values in another order of axes: the ", side(second),
-                                      " was filled with its axes in memory as ", list,
-                                      order == Shape{0, 2, 3, 1} ? ", which is channels_last" : "")};
+          return Cause{"axes",
+                       concat("the same values in another order of axes: the ", side(second),
+                              " was filled with its axes in memory as ", list,
+                              order == Shape{0, 2, 3, 1} ? ", which is channels_last" : "")};
         }
       }
     }
@@ -95,7 +103,8 @@ class Pair {
     const int64_t threads = end / kThreadsPerBlock * kThreadsPerBlock;
     if (threads == 0 || end - threads >= kRun || threads + kRun > size_) return {};
     const std::string start = concat("equal up to index ", threads, ", as two cards are: ");
-    for (int64_t other = threads + kThreadsPerBlock; other + kRun <= size_; other += kThreadsPerBlock) {
+    for (int64_t other = threads + kThreadsPerBlock; other + kRun <= size_;
+         other += kThreadsPerBlock) {
       for (const bool second : {true, false}) {
         if (!(second ? run_agrees(other, threads) : run_agrees(threads, other))) continue;
         return Cause{"cards", concat(start, "the first has ", card(second ? other : threads),
@@ -107,15 +116,17 @@ class Pair {
         !varies(b_, threads) || run_mostly_agrees(size_ - kRun)) {
       return {};
     }
-    return Cause{"cards", concat(start, "one has ", card(threads), ", and the other at least ", size_,
-                                 " (", some_of(larger), ")")};
+    return Cause{"cards", concat(start, "one has ", card(threads), ", and the other at least ",
+                                 size_, " (", some_of(larger), ")")};
   }
 
   std::optional<Cause> shift() const {
     if (a_.shape() != b_.shape() || size_ < 2 * kRun) return {};
     for (const bool second : {true, false}) {
       if (!varies(second ? b_ : a_, 0)) continue;
-      const auto agrees = [&](int64_t by, int64_t i) { return second ? near(i + by, i) : near(i, i + by); };
+      const auto agrees = [&](int64_t by, int64_t i) {
+        return second ? near(i + by, i) : near(i, i + by);
+      };
       // A few starts are tried in full, so that a tensor of one repeated pattern stays linear.
       for (int64_t by = 1, tries = 0; by + kRun <= size_ && tries < kRun; ++by) {
         if (!(second ? run_agrees(by, 0) : run_agrees(0, by))) continue;
@@ -143,7 +154,8 @@ class Pair {
   static bool varies(const Tensor& tensor, int64_t begin) {
     std::array<double, kRun> values{};
     for (int64_t i = 0; i < kRun; ++i) values[i] = number_at(tensor, begin + i);
-    if (std::any_of(values.begin(), values.end(), [](double x) { return std::isnan(x); })) return false;
+    if (std::any_of(values.begin(), values.end(), [](double x) { return std::isnan(x); }))
+      return false;
     std::sort(values.begin(), values.end());
     return std::unique(values.begin(), values.end()) - values.begin() > kRun / 2;
   }
@@ -161,7 +173,8 @@ class Pair {
     const double x = number_at(a_, i);
     const double y = number_at(b_, j);
     if (rounding == 0 && a_.dtype() == b_.dtype() && item_size(a_.dtype()) == 8)
-      return load<uint64_t>(static_cast<const uint8_t*>(a_.data()) + 8 * i) == load<uint64_t>(static_cast<const uint8_t*>(b_.data()) + 8 * j);
+      return load<uint64_t>(static_cast<const uint8_t*>(a_.data()) + 8 * i) ==
+             load<uint64_t>(static_cast<const uint8_t*>(b_.data()) + 8 * j);
     return same(x, y) ||
            std::fabs(x - y) <= rounding * std::max(std::min(std::fabs(x), std::fabs(y)), typical_);
   }
@@ -230,19 +243,23 @@ std::optional<Cause> draws(const Tensor& a, const Tensor& b, std::span<const uin
                                 ", and the second ", draw_text(*second))};
   }
   if (first->offset != second->offset) {
-    return Cause{"offset", concat("the same stream at another offset: the first is ",
-                                  draw_text(*first), ", and the second is at offset ", second->offset)};
+    return Cause{"offset",
+                 concat("the same stream at another offset: the first is ", draw_text(*first),
+                        ", and the second is at offset ", second->offset)};
   }
-  return Cause{first->threads != second->threads ? "cards" : "draw",
-               concat("both are ", draw_text(*first), ". The first: ", first->description.substr(first->description.find(". ") + 2),
-                      " The second: ", second->description.substr(second->description.find(". ") + 2))};
+  return Cause{
+      first->threads != second->threads ? "cards" : "draw",
+      concat("both are ", draw_text(*first),
+             ". The first: ", first->description.substr(first->description.find(". ") + 2),
+             " The second: ", second->description.substr(second->description.find(". ") + 2))};
 }
 
 }  // namespace
 
 double number_at(const Tensor& contiguous, int64_t position) {
   const DType dtype = contiguous.dtype();
-  const uint8_t* address = static_cast<const uint8_t*>(contiguous.data()) + position * item_size(dtype);
+  const uint8_t* address =
+      static_cast<const uint8_t*>(contiguous.data()) + position * item_size(dtype);
   if (is_floating(dtype)) return load_double(address, dtype);
   return dtype == DType::UInt64 ? static_cast<double>(load<uint64_t>(address))
                                 : static_cast<double>(load_integer(address, dtype));

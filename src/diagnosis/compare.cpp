@@ -53,14 +53,15 @@ class Measure {
 
   std::string report() const {
     if (result_.differing == 0) return {};
-    std::string text =
-        concat(result_.differing, " of ", a_.size(), " elements differ\nfirst at ", *result_.first,
-               ": ", element_text(bits_at(a_, first_), a_.dtype()), " against ",
-               element_text(bits_at(b_, first_), b_.dtype()), "\n");
+    std::string text = concat(result_.differing, " of ", a_.size(), " elements differ\nfirst at ",
+                              *result_.first, ": ", element_text(bits_at(a_, first_), a_.dtype()),
+                              " against ", element_text(bits_at(b_, first_), b_.dtype()), "\n");
     const int64_t nans = result_.one_sided_nans;
-    const std::string apart = nans > 0 ? concat(", apart from ", nans, " with NaN on one side") : "";
+    const std::string apart =
+        nans > 0 ? concat(", apart from ", nans, " with NaN on one side") : "";
     if (result_.ulps)
-      text += concat("largest distance: ", *result_.ulps, is_floating(a_.dtype()) ? " ulp" : "", apart, "\n");
+      text += concat("largest distance: ", *result_.ulps, is_floating(a_.dtype()) ? " ulp" : "",
+                     apart, "\n");
     return concat(text, "largest error: ", rough_text(result_.absolute), " absolute, ",
                   rough_text(result_.relative), " relative", result_.ulps ? "" : apart, "\n");
   }
@@ -86,7 +87,8 @@ class Measure {
       if (!is_floating(a_.dtype())) error = static_cast<double>(high - low);
     }
     stretch.absolute = std::max(stretch.absolute, error);
-    if (y != 0) result_.relative = std::max(result_.relative, std::isinf(y) ? error : error / std::fabs(y));
+    if (y != 0)
+      result_.relative = std::max(result_.relative, std::isinf(y) ? error : error / std::fabs(y));
     const double allowed = options_.atol.value_or(0) + options_.rtol.value_or(0) * std::fabs(y);
     if (std::isinf(error) || !(error <= allowed)) ++outside_;
   }
@@ -117,7 +119,8 @@ Comparison compare_on_host(const Tensor& a, const Tensor& b, const CompareOption
   if (a.shape() == b.shape()) {
     const Measure measure(a, b, options, result);
     result.equal = result.passed = alike && result.differing == 0;
-    result.report += result.equal ? concat("equal: ", a.dtype(), " ", a.shape(), "\n") : measure.report();
+    result.report +=
+        result.equal ? concat("equal: ", a.dtype(), " ", a.shape(), "\n") : measure.report();
     if (result.equal) return result;
     if (options.atol || options.rtol) {
       result.passed = measure.outside() == 0;

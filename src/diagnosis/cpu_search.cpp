@@ -86,7 +86,9 @@ class Scanner {
     const bool has_pair = observed_.size() > 1;
     const double radius = std::hypot(observed_[0], has_pair ? observed_[1] : 0);
     const double reach = 2 * observed_.tolerance(radius);
-    const auto word_of = [](double r) { return static_cast<uint32_t>(-std::expm1(-r * r / 2) * kTop); };
+    const auto word_of = [](double r) {
+      return static_cast<uint32_t>(-std::expm1(-r * r / 2) * kTop);
+    };
     const uint32_t low = word_of(std::max(radius - reach, 0.0));
     const uint32_t span = (has_pair ? word_of(radius + reach) : kTop) - low;
     uint32_t inside[cpu::kTile];
@@ -98,7 +100,8 @@ class Scanner {
     for (int k = 0; k < found && places[k] < count; ++k) passed(places[k]);
   }
 
-  bool fits(const cpu_stream::AnyDistribution& law, const uint32_t* raw, int first, int count) const {
+  bool fits(const cpu_stream::AnyDistribution& law, const uint32_t* raw, int first,
+            int count) const {
     uint8_t drawn[kBlock * sizeof(float)];
     kernels_.cpu_transform(law, {raw}, kBlock, drawn);
     const DType dtype = observed_.dtype();
@@ -133,7 +136,8 @@ void skip(Mt19937& engine, uint64_t words, const Hunt& hunt) {
   constexpr uint64_t kBetweenPauses = uint64_t{1} << 27;
   cpu_stream::WordBuffer buffer;
   for (uint64_t done = 0; done < words; done += cpu_stream::WordBuffer::kMost) {
-    buffer.take(engine, static_cast<int>(std::min<uint64_t>(cpu_stream::WordBuffer::kMost, words - done)));
+    buffer.take(engine,
+                static_cast<int>(std::min<uint64_t>(cpu_stream::WordBuffer::kMost, words - done)));
     if (done > 0 && done % kBetweenPauses == 0) hunt.pause(0);
   }
 }
@@ -185,7 +189,9 @@ void scan_offsets(const Hunt& hunt, const Scanner& scanner, uint64_t seed, const
     scanner.scan_tile(
         rows, static_cast<int>(std::min<uint64_t>(cpu::kTile, span - done)),
         [&](int i) { return words + i; },
-        [&](int i, Function function) { return Candidate{function, seed, offsets.first + done + i}; });
+        [&](int i, Function function) {
+          return Candidate{function, seed, offsets.first + done + i};
+        });
     if (done > 0 && done % kBetweenPauses == 0)
       hunt.pause(done / offsets.step - std::exchange(reported, done / offsets.step));
   }
@@ -201,7 +207,8 @@ struct Form {
 std::vector<Form> forms_of(const Observed& observed, Function function) {
   if (function == Function::Rand) return {{"uniform", observed.shape()}};
   std::vector<Form> forms{{"normal", observed.shape()}};
-  if (observed.size() % kBlock != 0) forms.push_back({"normal", {round_up(observed.size(), kBlock)}});
+  if (observed.size() % kBlock != 0)
+    forms.push_back({"normal", {round_up(observed.size(), kBlock)}});
   if (observed.size() >= kBlock) forms.push_back({"strided_normal", observed.shape()});
   return forms;
 }
@@ -217,18 +224,21 @@ std::string call_of(const Match& match, const Form& form, const Observed& observ
   const std::string generator =
       concat("samebits.torch_cpu.Generator(", match.seed, ", cpu=\"", match.cpu,
              "\", torch_version=\"", match.torch_version, "\")");
-  const std::string cut = form.shape == observed.shape()
-                              ? ""
-                              : concat("[:", observed.size(), "].reshape(", python_shape(observed.shape()), ")");
+  const std::string cut =
+      form.shape == observed.shape()
+          ? ""
+          : concat("[:", observed.size(), "].reshape(", python_shape(observed.shape()), ")");
   return concat(generator, match.offset == 0 ? "" : concat(".skip(", match.offset, ")"), ".",
-                form.method, "(", python_shape(form.shape), dtype_keyword(observed.dtype()), ")", cut);
+                form.method, "(", python_shape(form.shape), dtype_keyword(observed.dtype()), ")",
+                cut);
 }
 
 }  // namespace
 
 void scan_cpu(const Hunt& hunt, const Places& places) {
   const Scanner scanner(hunt);
-  if (places.offsets.count == 1 && places.offsets.first == 0) return scan_seeds(hunt, scanner, places);
+  if (places.offsets.count == 1 && places.offsets.first == 0)
+    return scan_seeds(hunt, scanner, places);
   for (uint64_t i = 0; i < places.seeds.count; ++i)
     scan_offsets(hunt, scanner, places.seed(i), places.offsets);
 }
@@ -237,8 +247,10 @@ std::optional<Match> confirm_cpu(const Observed& observed, const Candidate& cand
   const auto state = torch_cpu::Generator(candidate.seed).skip(candidate.offset).get_state();
   std::optional<Match> best;
   for (const Form& form : forms_of(observed, candidate.function)) {
-    for (const auto& [cpu, release] :
-         {std::pair{"x86", kDefaultTorchVersion}, {"x86", "2.16"}, {"arm", kDefaultTorchVersion}, {"arm", "2.16"}}) {
+    for (const auto& [cpu, release] : {std::pair{"x86", kDefaultTorchVersion},
+                                       {"x86", "2.16"},
+                                       {"arm", kDefaultTorchVersion},
+                                       {"arm", "2.16"}}) {
       if (best && best->exact) return best;
       torch_cpu::Generator generator(0, cpu, release);
       generator.set_state(state);

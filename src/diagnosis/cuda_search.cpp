@@ -57,7 +57,8 @@ class Scanner {
     alignas(64) float values[cpu::kTile];
     kernels_.philox_scan(scan, cpu::padded(count), words);
     for (const Law& law : laws_) {
-      kernels_.transform(law.in_float32, {words.word[0], words.word[1], words.word[0], words.word[1]},
+      kernels_.transform(law.in_float32,
+                         {words.word[0], words.word[1], words.word[0], words.word[1]},
                          cpu::padded(count), {reinterpret_cast<uint8_t*>(values)});
       window_.for_each_inside(kernels_, values, count, [&](int i) {
         const Candidate candidate{law.function, places_.seed(begin + i), places_.offset(begin + i)};
@@ -140,14 +141,16 @@ std::optional<Match> confirm_cuda(const Observed& observed, const Candidate& can
     if (fit.near_until < count) return {};
     match.gpus = cards_with(match.threads, match.threads);
     gpu = match.gpus.empty() ? geometry(match.threads) : match.gpus.front();
-    match.description = concat("The card has ", match.threads, " threads, ",
-                               match.gpus.empty() ? "as no known card has." : concat("as ", some_of(match.gpus), "."));
+    match.description = concat(
+        "The card has ", match.threads, " threads, ",
+        match.gpus.empty() ? "as no known card has." : concat("as ", some_of(match.gpus), "."));
   }
   match.exact = fit.exact;
   match.error = fit.error;
-  match.call = concat("samebits.", candidate.function == Function::Randn ? "normal(" : "uniform(",
-                      python_shape(observed.shape()), ", seed=", match.seed, ", offset=",
-                      match.offset, ", gpu=\"", gpu, "\"", dtype_keyword(observed.dtype()), ")");
+  match.call =
+      concat("samebits.", candidate.function == Function::Randn ? "normal(" : "uniform(",
+             python_shape(observed.shape()), ", seed=", match.seed, ", offset=", match.offset,
+             ", gpu=\"", gpu, "\"", dtype_keyword(observed.dtype()), ")");
   return match;
 }
 

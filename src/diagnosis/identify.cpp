@@ -18,7 +18,7 @@ constexpr uint64_t kEarlyOffsets = 16384;
 
 /// What tutorials and libraries like, and the seed of a new torch.Generator.
 const std::vector<Range> kCommonSeeds = {
-    {0, 129}, {666},   {777},    {999, 2},  {1111},    {1234},     {1337},      {2018, 13},
+    {0, 129}, {666},   {777},    {999, 2}, {1111},    {1234},     {1337},      {2018, 13},
     {3407},   {12345}, {114514}, {123456}, {1234567}, {12345678}, {123456789}, {67280421310721}};
 
 enum class Source : uint8_t { Cuda, Cpu };
@@ -83,10 +83,11 @@ Plan for_given_seeds(const std::vector<Range>& seeds, Effort effort) {
   plan.add(seeds, {{0}});
   for (uint64_t first = 1, end = kEarlyOffsets; first < cuda; first = end, end *= 64) {
     plan.stages.push_back({Source::Cuda, seeds, aligned({{first, std::min(end, cuda) - first}})});
-    if (first < cpu) plan.stages.push_back({Source::Cpu, seeds, {{first, std::min(end, cpu) - first}}});
+    if (first < cpu)
+      plan.stages.push_back({Source::Cpu, seeds, {{first, std::min(end, cpu) - first}}});
   }
-  plan.text = concat(in_words(seeds, "seed"), ", at offsets below ", cuda, " on CUDA and below ", cpu,
-                     " on the CPU");
+  plan.text = concat(in_words(seeds, "seed"), ", at offsets below ", cuda, " on CUDA and below ",
+                     cpu, " on the CPU");
   return plan;
 }
 
@@ -96,14 +97,14 @@ Plan for_given_offsets(const std::vector<Range>& offsets) {
   Plan plan;
   plan.add(kCommonSeeds, offsets);
   plan.stages.push_back({Source::Cuda, {{0, seeds}}, aligned(offsets)});
-  plan.text = concat(in_words(offsets, "offset"), ", with common seeds on both streams and seeds below ",
-                     seeds, " on CUDA");
+  plan.text = concat(in_words(offsets, "offset"),
+                     ", with common seeds on both streams and seeds below ", seeds, " on CUDA");
   return plan;
 }
 
 Plan plan_of(const IdentifyOptions& options, Effort effort) {
-  const bool at_start = options.offsets.size() == 1 && options.offsets[0].first == 0 &&
-                        options.offsets[0].count == 1;
+  const bool at_start =
+      options.offsets.size() == 1 && options.offsets[0].first == 0 && options.offsets[0].count == 1;
   Plan plan;
   if (!options.seeds.empty()) {
     if (options.offsets.empty()) return for_given_seeds(options.seeds, effort);
@@ -143,13 +144,13 @@ void scan(const Hunt& hunt, const Stage& stage) {
 }
 
 void describe(Match& match, bool is_printed) {
-  match.description = concat(
-      "torch.", match.function, match.stream == "cuda" ? " on CUDA" : " on the CPU", ", with seed ",
-      match.seed, " at offset ", match.offset, ". ",
-      !match.exact ? concat("The values are right to ", rough_text(match.error), ". ")
-      : is_printed ? "Every printed digit agrees. "
-                   : "Every bit agrees. ",
-      match.description);
+  match.description =
+      concat("torch.", match.function, match.stream == "cuda" ? " on CUDA" : " on the CPU",
+             ", with seed ", match.seed, " at offset ", match.offset, ". ",
+             !match.exact ? concat("The values are right to ", rough_text(match.error), ". ")
+             : is_printed ? "Every printed digit agrees. "
+                          : "Every bit agrees. ",
+             match.description);
 }
 
 /// Ends a scan from within.
@@ -253,8 +254,9 @@ Identification search(const Observed& observed, const IdentifyOptions& options, 
     if (functions.empty() || !result.matches.empty()) break;
     const auto pause = [&](uint64_t tried) {
       for (const Candidate& candidate : candidates.take()) {
-        std::optional<Match> match = stage.source == Source::Cuda ? confirm_cuda(observed, candidate)
-                                                                  : confirm_cpu(observed, candidate);
+        std::optional<Match> match = stage.source == Source::Cuda
+                                         ? confirm_cuda(observed, candidate)
+                                         : confirm_cpu(observed, candidate);
         if (!match || observed.evidence(candidate.function, match->error) < needed) continue;
         describe(*match, options.decimals.has_value());
         result.matches.push_back(*match);
@@ -269,9 +271,10 @@ Identification search(const Observed& observed, const IdentifyOptions& options, 
       break;
     }
   }
-  std::stable_sort(result.matches.begin(), result.matches.end(), [](const Match& a, const Match& b) {
-    return a.exact != b.exact ? a.exact : a.error < b.error;
-  });
+  std::stable_sort(result.matches.begin(), result.matches.end(),
+                   [](const Match& a, const Match& b) {
+                     return a.exact != b.exact ? a.exact : a.error < b.error;
+                   });
   if (result.matches.empty() && too_little && effort == Effort::Full) {
     fail_value("values have too few digits to be sure: the ", observed.size(), " given hold about ",
                static_cast<int>(*too_little), " bits, and this search needs ",
@@ -280,8 +283,8 @@ Identification search(const Observed& observed, const IdentifyOptions& options, 
   }
   result.searched = functions.empty()
                         ? "Nothing was searched, since randn and rand give no such values."
-                        : concat("The search covers ", alternatives(names), " in ", observed.dtype(),
-                                 ": ", plan.text, ".");
+                        : concat("The search covers ", alternatives(names), " in ",
+                                 observed.dtype(), ": ", plan.text, ".");
   return result;
 }
 
@@ -298,8 +301,7 @@ Identification identify(std::string_view printed, const IdentifyOptions& options
     const Printed read = read_printed(printed);
     IdentifyOptions with_decimals = options;
     with_decimals.decimals = options.decimals.value_or(std::clamp(read.decimals, 0, 300));
-    return diagnosis::checked_search(read.numbers.to(DType::Float64), read.dtype,
-                                     with_decimals);
+    return diagnosis::checked_search(read.numbers.to(DType::Float64), read.dtype, with_decimals);
   });
 }
 

@@ -32,8 +32,8 @@ size_t character_length(std::string_view text) {
     code = code << 6 | (byte(i) & 0x3F);
   }
   constexpr std::array kLeast = {0x80U, 0x800U, 0x10000U};
-  const bool valid = code >= kLeast[length - 2] && code <= 0x10FFFF && code >> 11 != 0x1B &&
-                     code >> 1 != 0x7FFF;
+  const bool valid =
+      code >= kLeast[length - 2] && code <= 0x10FFFF && code >> 11 != 0x1B && code >> 1 != 0x7FFF;
   return valid ? length : 0;
 }
 
@@ -42,7 +42,10 @@ std::string escaped(std::string_view text) {
   while (!text.empty()) {
     const size_t length = character_length(text);
     const std::string_view character = length == 0 ? "?" : text.substr(0, length);
-    result += character == "<" ? "&lt;" : character == ">" ? "&gt;" : character == "&" ? "&amp;" : character;
+    result += character == "<"   ? "&lt;"
+              : character == ">" ? "&gt;"
+              : character == "&" ? "&amp;"
+                                 : character;
     text.remove_prefix(std::max<size_t>(length, 1));
   }
   return result;
@@ -61,9 +64,12 @@ class Image {
     }
     if (comparison.differing == 0) return;
     using Stretch = Comparison::Stretch;
-    chart(comparison, "The share of elements that differ", "#2b6cb0", "0%", "100%", [](const Stretch& s) {
-      return s.differing == 0 ? -1 : static_cast<double>(s.differing) / static_cast<double>(s.size);
-    });
+    chart(comparison, "The share of elements that differ", "#2b6cb0", "0%", "100%",
+          [](const Stretch& s) {
+            return s.differing == 0
+                       ? -1
+                       : static_cast<double>(s.differing) / static_cast<double>(s.size);
+          });
     double least = INFINITY;
     double most = 0;
     for (const Stretch& stretch : comparison.stretches) {
@@ -88,7 +94,8 @@ class Image {
 
  private:
   void label(int x, int y, std::string_view text, std::string_view attributes) {
-    body_ += concat("<text x=\"", x, "\" y=\"", y, "\"", attributes, ">", escaped(text), "</text>\n");
+    body_ +=
+        concat("<text x=\"", x, "\" y=\"", y, "\"", attributes, ">", escaped(text), "</text>\n");
   }
 
   void paragraph(std::string_view text, std::string_view attributes) {

@@ -8,6 +8,8 @@
 
 #include "core/function_ref.hpp"
 #include "diagnosis/observed.hpp"
+#include "samebits/stream.hpp"
+#include "streams/torch_cuda/layout.hpp"
 
 namespace samebits::detail::diagnosis {
 
@@ -19,7 +21,9 @@ struct Places {
   bool varies_seed() const { return seeds.count > 1; }
   uint64_t count() const { return seeds.count * offsets.count; }
   uint64_t seed(uint64_t i) const { return seeds.first + (varies_seed() ? i * seeds.step : 0); }
-  uint64_t offset(uint64_t i) const { return offsets.first + (varies_seed() ? 0 : i * offsets.step); }
+  uint64_t offset(uint64_t i) const {
+    return offsets.first + (varies_seed() ? 0 : i * offsets.step);
+  }
 };
 
 struct Candidate {

@@ -29,7 +29,8 @@ Tensor from_literal(const Port& input, const Tensor& numbers, DType result) {
   DType dtype = *input.literal;
   if (input.operand && (numbers.rank() == 0 || result == DType::Float64)) dtype = DType::Float64;
   if (input.promotes && !is_floating(numbers.dtype())) dtype = DType::Int64;
-  if (input.promotes && result == DType::Float64) dtype = DType::Float64;
+  if (input.promotes && (result == DType::Float64 || numbers.dtype() == DType::UInt64))
+    dtype = DType::Float64;
   // An empty list has no type of its own. Fractions for an integer input are for run() to refuse.
   if (numbers.size() == 0) return Tensor::empty(numbers.shape(), dtype);
   if (is_floating(numbers.dtype()) && !is_floating(dtype)) return numbers;

@@ -136,6 +136,41 @@ TEST(CApi, AGeneratorOfTheCpuStream) {
   samebits_generator_destroy(draw.generator);
 }
 
+TEST(CApi, Identify) {
+  const Out x({50'000});
+  normal({50'000}, {77, 8, "T4"}, {.out = x.tensor});
+  samebits_identification* found = nullptr;
+  const samebits_range seeds{70, 10};
+  samebits_identify_options options{.seeds = &seeds, .seed_ranges = 1};
+  EXPECT_OK(samebits_identify(&x.c, &options, &found));
+  samebits_match match{};
+  ASSERT_EQ(samebits_identification_match(found, 0, &match), 1);
+  EXPECT_EQ(std::tuple(match.seed, match.offset, match.threads, match.exact),
+            std::tuple(77, 8, 40960, 1));
+  EXPECT_EQ(find_gpu(match.gpus[0]).sms * find_gpu(match.gpus[0]).threads_per_sm, 40960);
+  EXPECT_EQ(samebits_identification_match(found, 1, &match), 0);
+  EXPECT_NE(std::string(samebits_identification_searched(found)).find("seeds 70 to 79"),
+            std::string::npos);
+  samebits_identification_destroy(found);
+  options.progress = [](double /*share*/, void* /*context*/) { return 1; };
+  EXPECT_EQ(samebits_identify(&x.c, &options, &found), SAMEBITS_VALUE_ERROR);
+}
+
+TEST(CApi, StridesBeyondAnyMemoryAndNullNames) {
+  const samebits_draw draw{};
+  const Out y({3});
+  for (const int64_t stride : {INT64_MIN, INT64_MAX}) {
+    samebits_tensor wild = y.c;
+    wild.byte_strides = &stride;
+    EXPECT_EQ(samebits_normal(&draw, 0, 1, &wild), SAMEBITS_VALUE_ERROR);
+    EXPECT_EQ(samebits_dropout(&draw, &wild, 0.5, nullptr, &y.c, nullptr), SAMEBITS_VALUE_ERROR);
+  }
+  samebits_call* call = nullptr;
+  EXPECT_OK(samebits_call_create("bucketize", &call));
+  EXPECT_EQ(samebits_call_add_input(call, nullptr, &y.c), SAMEBITS_VALUE_ERROR);
+  samebits_call_destroy(call);
+}
+
 TEST(CApi, SamplingAndAttention) {
   samebits_draw draw{};
   EXPECT_OK(samebits_generator_create(7, 4, "T4", "2.16", &draw.generator));

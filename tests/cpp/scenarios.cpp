@@ -278,6 +278,10 @@ class Scenarios {
                      {.right = true, .dtype = DType::Int32}),
            "right ", count);
     }
+    for (const DType dtype : {DType::Float16, DType::Float64}) {
+      keep(bucketize(put(awkward_values({999}, dtype)), put(Tensor::of<int>({-3, 0, 2}))),
+           "bucketize in ", dtype);
+    }
     for (const Tensor& y : boosted_trees_bucketize(values, boundaries)) keep(y, "boosted trees");
   }
 
@@ -309,6 +313,7 @@ class Scenarios {
       keep(sequence_mask(put(awkward_values({3, 90}, type)), {.maxlen = 5, .dtype = dtype}),
            "float lengths");
     }
+    keep(sequence_mask(put(counts.to(DType::Int16)), {.dtype = dtype}), "short lengths");
     if (dtype == DType::Int64)
       keep(sequence_mask(put(randint({16000}, 0, 9, stream()))), "many rows");
   }

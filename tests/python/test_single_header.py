@@ -27,12 +27,13 @@ BUILDS = [
     "g++ -xc++ -std=c++11 -O2 -fsanitize=address,undefined -fno-sanitize-recover=all",
     "clang++ -xc++ -std=c++11 -O2",
     "aarch64-linux-gnu-gcc -std=gnu99 -O3 -ffp-contract=fast -static",
+    "x86_64-w64-mingw32-gcc-posix -std=c99 -O2",
 ]
 
 
 def need(program):
     if not shutil.which(program):
-        pytest.skip(f"needs {program}, which `make portability` installs")
+        pytest.skip(f"needs {program}, which `make portability` or `make platforms` installs")
     return program
 
 
@@ -45,10 +46,14 @@ def compile_with(command, source, program):
 @pytest.fixture(scope="module", params=BUILDS)
 def header(request, tmp_path_factory):
     """Runs the driver's commands, and gives each draw's offset, and its values or its message."""
-    program = tmp_path_factory.mktemp("header") / "driver"
+    program = tmp_path_factory.mktemp("header") / "driver.exe"
     done = compile_with(f"{request.param} {STRICT}", DRIVER, program)
     assert done.returncode == 0, done.stderr
     emulator = [need("qemu-aarch64")] if "aarch64" in request.param else []
+    if "mingw" in request.param:
+        if "WINEPREFIX" not in os.environ:
+            pytest.skip("runs under `make platforms`")
+        emulator = ["wine"]
 
     def run(commands):
         text = "".join(" ".join(map(str, command)) + "\n" for command in commands)

@@ -57,7 +57,10 @@ def _binding(s: Signature) -> Iterator[str]:
         return generator.{s.name}({argument_list(s, "", "_value")});
       }});"""
     y = "arrays.result(y, out)" if s.of_kind("out") else "arrays.result(y)"
-    yield f"  return {f'nb::make_tuple({y}, arrays.result(mask))' if s.result == 'dropout' else y};"
+    if s.result == "dropout":
+        yield f"  const nb::object first = {y};"
+        y = "nb::make_tuple(first, arrays.result(mask))"
+    yield f"  return {y};"
     yield "}"
 
 

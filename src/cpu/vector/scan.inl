@@ -45,8 +45,9 @@ inline void first_twisted(uint32_t seed, uint32_t step, int count, FirstWords& o
     const auto advance = [&](uint32_t index) HWY_ATTR {
 #pragma GCC unroll 8
       for (U32& word : x) {
-        word = hn::Add(hn::Mul(hn::Xor(word, hn::ShiftRight<30>(word)), splat32(Mt19937::kSeedFactor)),
-                       splat32(index));
+        word =
+            hn::Add(hn::Mul(hn::Xor(word, hn::ShiftRight<30>(word)), splat32(Mt19937::kSeedFactor)),
+                    splat32(index));
       }
     };
     for (int index = 0; index < Mt19937::kMiddle + kRows; advance(++index)) {

@@ -11,13 +11,15 @@ namespace {
 using namespace detail;
 
 constexpr std::array kPaddleTypes = {DType::Int32, DType::Int64, DType::Float32, DType::Float64};
-constexpr std::array kLengthTypes = {DType::Int32, DType::Int64, DType::Float32, DType::Float64,
-    DType::Int8, DType::Int16, DType::UInt8, DType::UInt16, DType::UInt32, DType::UInt64};
+constexpr std::array kLengthTypes = {DType::Int32,  DType::Int64, DType::Float32, DType::Float64,
+                                     DType::Int8,   DType::Int16, DType::UInt8,   DType::UInt16,
+                                     DType::UInt32, DType::UInt64};
 
 /// The other integers are widened. A float64 holds any of them that matters.
 Tensor in_paddles_type(const Call& call, const Tensor& lengths) {
   if (std::count(kPaddleTypes.begin(), kPaddleTypes.end(), lengths.dtype()) > 0) return lengths;
-  const Tensor wide = call.on_host(lengths).to(lengths.dtype() == DType::UInt64 ? DType::Float64 : DType::Int64);
+  const Tensor wide =
+      call.on_host(lengths).to(lengths.dtype() == DType::UInt64 ? DType::Float64 : DType::Int64);
   return lengths.device().is_cuda() ? call.on_device(wide) : wide;
 }
 

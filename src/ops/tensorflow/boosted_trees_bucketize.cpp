@@ -38,8 +38,10 @@ std::vector<Tensor> search(const std::vector<Tensor>& values, const std::vector<
       fail_value(of_feature("values", f), " must have rank 1, got shape ", values[f].shape());
     }
     // n boundaries make n buckets, so the last one decides nothing.
-    const Tensor deciding = f > 0 && same_elements(boundaries[f], boundaries[f - 1])
-        ? features.back().boundaries : checked_boundaries(call, name, boundaries[f], rule).slice({{0, -1}});
+    const Tensor deciding =
+        f > 0 && same_elements(boundaries[f], boundaries[f - 1])
+            ? features.back().boundaries
+            : checked_boundaries(call, name, boundaries[f], rule).slice({{0, -1}});
     const Shape& shape = values[f].shape();
     if (!options.out.empty())
       call.check_output(options.out[f], shape, DType::Int32, of_feature("out", f));

@@ -84,7 +84,8 @@ void check_feature_overlaps(const std::vector<Tensor>& values,
   }
   sort_spans(spans);
   for (size_t first = 0, last = 0; first < spans.size(); first = last) {
-    for (uintptr_t end = spans[first].bytes.end; last < spans.size() && spans[last].bytes.begin < end; ++last)
+    for (uintptr_t end = spans[first].bytes.end;
+         last < spans.size() && spans[last].bytes.begin < end; ++last)
       end = std::max(end, spans[last].bytes.end);
     if (last > first + 1) check_group(std::span(spans).subspan(first, last - first));
   }

@@ -11,9 +11,9 @@ using namespace detail;
 
 constexpr std::array kBucketTypes = {DType::Int32, DType::Int64};
 
-constexpr std::array kValueTypes = {DType::Bool,  DType::UInt8,   DType::Int8,     DType::Int16,
-                                    DType::Int32, DType::Int64, DType::Float16, DType::BFloat16, DType::Float32, DType::Float64,
-                                    DType::UInt16, DType::UInt32};
+constexpr std::array kValueTypes = {DType::Bool,    DType::UInt8,   DType::Int8,    DType::Int16,
+                                    DType::Int32,   DType::Int64,   DType::Float16, DType::BFloat16,
+                                    DType::Float32, DType::Float64, DType::UInt16,  DType::UInt32};
 
 /// The dtype in which PyTorch compares, with int64 for any two integers.
 DType promoted(const Tensor& x, DType boundaries) {
@@ -33,10 +33,12 @@ Tensor searchable(const Call& call, const Tensor& tensor, DType common) {
   return (host.dtype() == common || common == searched ? host : host.to(common)).to(searched);
 }
 
-void search_wide(const Call& call, const Tensor& x, const Tensor& boundaries, bool right, const Tensor& y) {
-  const Tensor sorted = x.dtype() == DType::Float64
-      ? checked_boundaries<double>(call, "boundaries", boundaries, std::identity())
-      : checked_boundaries<int64_t>(call, "boundaries", boundaries, std::identity());
+void search_wide(const Call& call, const Tensor& x, const Tensor& boundaries, bool right,
+                 const Tensor& y) {
+  const Tensor sorted =
+      x.dtype() == DType::Float64
+          ? checked_boundaries<double>(call, "boundaries", boundaries, std::identity())
+          : checked_boundaries<int64_t>(call, "boundaries", boundaries, std::identity());
   if (!y.device().is_cuda()) return cpu::wide_bucketize(x, sorted, right, y);
   const Tensor buckets = Tensor::empty(y.shape(), y.dtype());
   cpu::wide_bucketize(call.on_host(x), sorted, right, buckets);
@@ -87,12 +89,17 @@ Operator detail::bucketize_operator() {
       .short_name = "bucketize",
       .doc = "torch.bucketize.",
       .types = {{"T", list_of(kValueTypes)}, {"Boundary", list_of(kValueTypes)}},
-      .inputs = {{.name = "x", .type = "T", .doc = "Of any shape.", .literal = DType::Float32, .promotes = true},
+      .inputs = {{.name = "x",
+                  .type = "T",
+                  .doc = "Of any shape.",
+                  .literal = DType::Float32,
+                  .promotes = true},
                  {.name = "boundaries",
                   .type = "Boundary",
                   .doc = "Ascending, without NaN.",
                   .form = ops::Form::Vector,
-                  .literal = DType::Float32, .promotes = true}},
+                  .literal = DType::Float32,
+                  .promotes = true}},
       .attributes = {{.name = "right",
                       .type = ops::AttributeType::Bool,
                       .doc = "Whether a value equal to a boundary goes to the bucket on its right.",

@@ -87,7 +87,8 @@ Tensor draw_randperm(Turn& turn, int64_t n, const RandpermOptions& options) {
   const Tensor shuffled = options.out.defined() ? call.scratch({n}, options.dtype) : y;
   {
     const Interruptible interruptible;
-    permute(turn.engine(), n >= kLong && turn.machine().release.follows("cpu_long_randperm"), shuffled);
+    permute(turn.engine(), n >= kLong && turn.machine().release.follows("cpu_long_randperm"),
+            shuffled);
   }
   if (options.out.defined()) copy(shuffled, y);
   return y;

@@ -205,12 +205,13 @@ def test_compare_reports_count_first_and_distance(cli):
             "3 of 24 elements differ",
             f"first at [0, 2, 1]: {X[0, 2, 1]!s} against {other[0, 2, 1]!s}",
             "largest distance: 5 ulp, apart from 1 with NaN on one side",
+            "largest error: 7.45e-08 absolute, 5.71e-07 relative",
         ],
     )
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "status", "last_line"),
+    ("first", "second", "status", "line"),
     [
         (np.float32([np.nan]), -np.float32([np.nan]), 0, "equal: float32 [1]"),
         (np.zeros((0, 2)), np.zeros((0, 2)), 0, "equal: float64 [0, 2]"),
@@ -221,9 +222,9 @@ def test_compare_reports_count_first_and_distance(cli):
         (np.int8([1]), np.int8([[1]]), 1, "different: int8 [1] against int8 [1, 1]"),
     ],
 )
-def test_compare_corners(cli, first, second, status, last_line):
+def test_compare_corners(cli, first, second, status, line):
     returned, lines = compare(cli, first, second)
-    assert (returned, lines[-1]) == (status, last_line)
+    assert returned == status and line in lines
 
 
 def test_compare_pairs_tensors_by_name(cli):
