@@ -58,7 +58,7 @@ GOOD_FILES = {
 
 BAD_FILES = {
     "empty": (lambda: b"", "empty"),
-    "text": (lambda: b"1.0,2.0,3.0\n", "neither .npy nor .safetensors"),
+    "text": (lambda: b"1.0,two,3.0\n", "'two' is not a number"),
     "cut in the signature": (lambda: npy(X)[:4], "truncated"),
     "cut in the header": (lambda: npy(X)[:40], "truncated"),
     "cut in the data": (lambda: npy(X)[:-1], "truncated"),
@@ -157,7 +157,7 @@ def test_float64_is_rounded_where_the_framework_rounds_it(cli, assert_same):
 @pytest.mark.parametrize(
     ("line", "dtype", "fix"),
     [
-        ("bucketize --x x.npy --boundaries 1", "float64", "float32"),
+        ("bucketize --x x.npy --boundaries 1", "uint64", "int64"),
         ("tfjs-dropout --x x.npy --rate 0.5", "int32", "float32"),
         ("dropout --x x.npy --p 0.5 --seed 0", "int64", "float32"),
         ("normal --shape x.npy --seed 0", "int32", "int64"),
