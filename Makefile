@@ -37,7 +37,7 @@ package: .venv/build-tools
 
 cpp-tests: .venv/dev-tools
 	cmake --preset dev --log-level=WARNING
-	cmake --build build/dev --target samebits_tests
+	cmake --build build/dev --target samebits_tests samebits_host_driver
 
 test: package cpp-tests
 	ctest --test-dir build/dev --output-on-failure --parallel 2

@@ -4,7 +4,7 @@ import ctypes
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,7 @@ class Side:
     elements: int = N
     threads: int = 2
     repeats: int = 1
+    target: str = "auto"
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ class Case:
     at_most: float | None = None
     charted: bool = False
     enough_ns: float = 0
+    #: Whether another process keeps a core busy meanwhile.
+    crowded: bool = False
 
 
 def floats(count: int = N, dtype: str = "float32") -> Any:
@@ -65,17 +68,15 @@ def cases() -> Iterator[Case]:
         yield from part(x, y)
 
 
-def _normal(_x: Any, y: Any) -> Iterator[Case]:
+def _normal(x: Any, y: Any) -> Iterator[Case]:
     tensor = torch.from_numpy(y)
     normal = us(sb.normal, N, **STREAM, out=y)
     alone = Side("ours on one thread", normal.call, threads=1)
     yield Case("normal", normal, Side("`Tensor.normal_`", tensor.normal_), 4, charted=True)
-    yield Case(
-        "normal, one thread", alone, Side("`Tensor.normal_`", tensor.normal_, threads=1), 2.5
-    )
+    yield Case("normal, one thread", alone, Side("`Tensor.normal_`", tensor.normal_, threads=1), 4)
     numpy = partial(np.random.default_rng(0).standard_normal, dtype=np.float32, out=y)
     for name, call, target in [
-        ("MKL, SFMT and inverse CDF", peers.mkl_normal(y), 1),
+        ("MKL, SFMT and inverse CDF", peers.mkl_normal(y), 1.8),
         ("NumPy `standard_normal`", numpy, None),
         ("cuRAND on the host", peers.curand_normal(y), None),
     ]:
@@ -83,6 +84,18 @@ def _normal(_x: Any, y: Any) -> Iterator[Case]:
             yield Case(
                 "normal, one thread", alone, Side(name, call, threads=1), target, charted=True
             )
+    if "avx2" in sb.cpu_targets()[1:] and (mkl := peers.mkl_normal(y)):
+        narrow = Side("", normal.call, threads=1, target="avx2")
+        yield Case(
+            "normal, one thread, AVX2", narrow, Side("MKL, with all it has", mkl, threads=1), 1.35
+        )
+    if jax := peers.jax_normal(N):
+        yield Case(
+            "normal, allocating",
+            us(sb.normal, N, **STREAM),
+            Side("JAX `random.normal`", jax),
+            charted=True,
+        )
     yield Case("normal, two threads", normal, alone, 1.85)
     for dtype in ["float16", "bfloat16"]:
         narrow = us(sb.normal, N, **STREAM, dtype=dtype, out=floats(N, dtype))
@@ -93,6 +106,10 @@ def _normal(_x: Any, y: Any) -> Iterator[Case]:
         large,
         Side("ours at 2^24", normal.call, repeats=10),
         at_most=1.15,
+    )
+    mean = us(sb.normal, N, x, **STREAM, out=y)
+    yield Case(
+        "normal with a tensor mean", mean, Side("ours with a number", normal.call), at_most=1.6
     )
     uniform = us(sb.uniform, N, **STREAM, out=y)
     yield Case("uniform", uniform, Side("`Tensor.uniform_`", tensor.uniform_), 6, charted=True)
@@ -106,7 +123,12 @@ def _small_calls(_x: Any, _y: Any) -> Iterator[Case]:
         )
 
     for n in [16384, 65536]:
-        yield Case(f"normal, {n:,} elements, allocating", *pair(n, n, 200), 1.5)
+        yield Case(f"normal, {n:,} elements, allocating", *pair(n, n, 200), 4 if n > 16384 else 1.5)
+    ours = pair(65536, 65536, 1000)[0]
+    alone = replace(ours, name="ours on one thread", threads=1)
+    yield Case(
+        "normal, 65,536 elements, beside a busy process", ours, alone, at_most=1.2, crowded=True
+    )
     yield Case("a call of normal on 16 elements", *pair(16, 1, 10_000), 1, enough_ns=2000)
     few = floats(16)
     tensor = torch.from_numpy(few)
@@ -124,7 +146,7 @@ def _regions(_x: Any, y: Any) -> Iterator[Case]:
     for axis, region in [("first", np.s_[512:1024, :]), ("last", np.s_[:, 512:1024])]:
         out = floats(N // 8).reshape(y.reshape(shape)[region].shape)
         part = Side("", partial(sb.normal, shape, **STREAM, region=region, out=out), N // 8)
-        yield Case(f"normal, an eighth along the {axis} axis", part, whole, at_most=4)
+        yield Case(f"normal, an eighth along the {axis} axis", part, whole, at_most=1.8)
 
 
 def _dropout(x: Any, y: Any) -> Iterator[Case]:
@@ -133,10 +155,17 @@ def _dropout(x: Any, y: Any) -> Iterator[Case]:
     theirs = Side("`F.dropout`", partial(functional.dropout, tensor, 0.1))
     yield Case("dropout, allocating", us(sb.dropout, x, 0.1, **STREAM), theirs, 15, charted=True)
     dropout = us(sb.dropout, x, 0.1, **STREAM, out=y)
-    yield Case("dropout", dropout, copy, at_most=1.8)
+    yield Case("dropout", dropout, copy, at_most=1.2)
     for dtype in ["float16", "bfloat16"]:
         narrow = us(sb.dropout, floats(N, dtype), 0.1, **STREAM, out=floats(N, dtype))
-        yield Case(f"dropout, {dtype}", narrow, Side("ours in float32", dropout.call), at_most=1)
+        yield Case(f"dropout, {dtype}", narrow, Side("ours in float32", dropout.call), at_most=0.75)
+    last = [a.reshape(16, 64, 64, 256).transpose(0, 3, 1, 2) for a in (x, y)]
+    reordered = us(sb.dropout, last[0], 0.1, **STREAM, dim_order=(0, 2, 3, 1), out=last[1])
+    yield Case(
+        "dropout, channels_last", reordered, Side("ours, contiguous", dropout.call), at_most=2
+    )
+    chances = us(sb.bernoulli, N, sb.uniform(N, **STREAM), seed=1, out=np.empty(N, bool))
+    yield Case("bernoulli with a tensor p", chances, Side("our dropout", dropout.call), at_most=2)
     _, mask = dropout.call()
     yield Case("dropout backward", us(sb.dropout_backward, x, mask, 0.1, out=y), copy, at_most=1.25)
     for shape, noise in [((16, 1024, 1024), (16, 1, 1024)), ((64, 256, 1024), (64, 256, 1))]:
@@ -206,8 +235,16 @@ def _counting(x: Any, _y: Any) -> Iterator[Case]:
             f"bucketize, {count:,} boundaries",
             ours,
             Side("`torch.bucketize`", theirs),
-            20,
+            40 if count == 255 else 20,
             charted=True,
+        )
+    for n in [10**6, 10**7]:
+        theirs = Side("`torch.randperm`", partial(torch.randperm, n, out=tensor[:n]), n)
+        yield Case(
+            f"randperm of {n:,}",
+            Side("", partial(sb.randperm, n, **STREAM, out=out[:n]), n),
+            theirs,
+            1,
         )
     for maxlen in [4096, 8]:
         lengths = sb.randint(N // maxlen, 0, maxlen + 1, **STREAM)

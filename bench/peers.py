@@ -1,6 +1,7 @@
-"""The peers that have no Python interface. Each is None where its library is not installed."""
+"""The peers beside PyTorch and NumPy. Each is None where its library is not installed."""
 
 import ctypes
+import importlib.util
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -43,3 +44,13 @@ def mkl_normal(out: Any) -> Fill | None:
     _check(library.vslNewStream(ctypes.byref(stream), sfmt19937, 1))
     arguments = out.size, out.ctypes, ctypes.c_float(0), ctypes.c_float(1)
     return lambda: _check(library.vsRngGaussian(inverse_cdf, stream, *arguments))
+
+
+def jax_normal(count: int) -> Fill | None:
+    """Compiled, with JAX's default generator and threads."""
+    if importlib.util.find_spec("jax") is None:
+        return None
+    import jax
+
+    draw, key = jax.jit(lambda key: jax.random.normal(key, (count,))), jax.random.key(0)
+    return lambda: draw(key).block_until_ready()

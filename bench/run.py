@@ -1,13 +1,16 @@
 """Measures samebits beside its peers, and with --write puts the results in the docs."""
 
 import argparse
+import contextlib
 import hashlib
 import json
 import platform
 import re
 import statistics
 import subprocess
+import sys
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,6 +62,7 @@ def digest(result: Any) -> str:
 
 def timed(side: Side) -> tuple[float, Any]:
     sb.set_num_threads(side.threads)
+    sb.set_cpu_target(side.target)
     torch.set_num_threads(side.threads)
     call, result = side.call, None
     start = time.perf_counter_ns()
@@ -93,6 +97,15 @@ def measure(case: Case) -> Result:
         case.enough_ns,
         case.charted,
     )
+
+
+@contextlib.contextmanager
+def busy_process() -> Iterator[None]:
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as process:
+        try:
+            yield
+        finally:
+            process.kill()
 
 
 def kernel_table(program: Path) -> str:
@@ -153,7 +166,8 @@ def main() -> None:
     results = []
     for case in cases():
         if re.search(options.only, case.name):
-            results.append(measure(case))
+            with busy_process() if case.crowded else contextlib.nullcontext():
+                results.append(measure(case))
             lines.append(results[-1].row())
             print(lines[-1], flush=True)
     tables = [kernel_table(options.kernels)] if options.kernels else []

@@ -21,9 +21,11 @@ if(SAMEBITS_HAS_CUDA)
   list(APPEND dependencies CUDA::cudart_static)
   target_sources(samebits_objects PRIVATE cuda/runtime.cu)
   set_target_properties(samebits_objects PROPERTIES CUDA_RUNTIME_LIBRARY None)
-  # CMake 3.25.1 does not know that nvcc has C++20, hence the flag.
+  # CMake 3.25.1 does not know that nvcc has C++20, hence the flag. The float flags outrank a parent
+  # project's --use_fast_math.
   target_compile_options(samebits_objects PRIVATE
-    $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20 -fmad=false --expt-relaxed-constexpr --threads=0 -Xptxas=-warn-spills>)
+    $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20 -fmad=false --ftz=false --prec-sqrt=true --prec-div=true>
+    $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr --threads=0 -Xptxas=-warn-spills>)
 else()
   target_sources(samebits_objects PRIVATE cuda/absent.cpp)
 endif()

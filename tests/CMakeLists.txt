@@ -7,9 +7,16 @@ endif()
 
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
+add_library(samebits_host_driver_objects OBJECT cpp/host_driver.cpp)
+samebits_compile_options(samebits_host_driver_objects)
+target_include_directories(samebits_host_driver_objects PRIVATE ../src)
+target_link_libraries(samebits_host_driver_objects PRIVATE samebits::static GTest::gtest)
+add_library(samebits_host_driver MODULE EXCLUDE_FROM_ALL $<TARGET_OBJECTS:samebits_host_driver_objects>)
+target_link_libraries(samebits_host_driver PRIVATE samebits::static)
+
 add_executable(samebits_tests
   cpp/c_api_test.cpp cpp/checks_test.cpp cpp/cuda_test.cpp cpp/environment_test.cpp
-  cpp/host_driver.cpp cpp/kernels_test.cpp cpp/known_answers_test.cpp cpp/launches_test.cpp
+  $<TARGET_OBJECTS:samebits_host_driver_objects> cpp/kernels_test.cpp cpp/known_answers_test.cpp cpp/launches_test.cpp
   cpp/sampling_test.cpp cpp/scenarios.cpp
   cpp/streams_test.cpp cpp/support.cpp)
 samebits_compile_options(samebits_tests)

@@ -45,8 +45,8 @@ class SAMEBITS_API Tensor {
     return view(data, dtype_of<T>(), shape, device);
   }
 
-  /// A new row-major tensor whose elements are not set. CUDA memory is allocated, and later freed,
-  /// in the order of `cuda_stream`.
+  /// A new row-major tensor whose elements are not set. CUDA memory serves any stream and may
+  /// outlive `cuda_stream`. Freeing it waits for the device.
   static Tensor empty(const Shape& shape, DType dtype, Device device = {},
                       void* cuda_stream = nullptr);
   /// A new vector that holds a copy of `values`.

@@ -169,6 +169,12 @@ void Arrays::look_ahead(nb::handle first, const Argument& later) {
   if (is_list && nb::hasattr(later.value(), "__dlpack__")) import(later, false);
 }
 
+void Arrays::look_among(nb::handle arguments) {
+  if (device_.is_cuda()) return;
+  const nb::object found = interop.attr("first_on_a_device")(arguments);
+  if (!found.is_none()) import(argument("a tensor", found), false);
+}
+
 Tensor Arrays::input(const Argument& argument, const ops::Port& port, DType result) {
   const auto [tensor, literal] = import(argument, false);
   try {

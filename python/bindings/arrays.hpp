@@ -21,6 +21,8 @@ class Arrays {
   DType dtype(const Argument& argument);
   /// Lists go to the device of the arrays so far. This looks ahead to arrays that come after one.
   void look_ahead(nb::handle first, const Argument& later);
+  /// The same for any of these, and for the items of those that are lists of arrays.
+  void look_among(nb::handle arguments);
   /// `port` says what lists, and arrays of other dtypes, become.
   Tensor input(const Argument& argument, const ops::Port& port, DType result = DType::Float32);
   Operand operand(const Argument& argument, const ops::Port& port, DType result);

@@ -64,10 +64,15 @@ nb::object py_tfjs_dropout(handle array, handle probability, handle noise_shape,
 nb::object py_boosted_trees_bucketize(handle value_lists, handle boundary_lists, handle out) {
   Arrays arrays("boosted_trees_bucketize");
   const ops::Port& feature_port = port("boosted-trees-bucketize", "float_values");
-  const auto read = [&](std::string_view name, handle list, const auto& convert) {
+  const nb::tuple value_items = arrays.argument("values", value_lists).vectors(true);
+  const nb::tuple boundary_items = arrays.argument("boundaries", boundary_lists).vectors(false);
+  const nb::tuple outs =
+      out.is_none() ? nb::tuple() : arrays.argument("out", out).items("a list of arrays");
+  for (const nb::tuple& items : {outs, value_items, boundary_items}) arrays.look_among(items);
+  const auto read = [&](std::string_view name, const nb::tuple& items, const auto& convert) {
     std::vector<Tensor> tensors;
     handle previous;
-    for (const handle item : arrays.argument(name, list).vectors(name == "values")) {
+    for (const handle item : items) {
       // One array that many features share is converted once.
       if (std::exchange(previous, item).is(item)) {
         tensors.push_back(tensors.back());
@@ -79,11 +84,9 @@ nb::object py_boosted_trees_bucketize(handle value_lists, handle boundary_lists,
     return tensors;
   };
   const auto input = [&](const Argument& item) { return arrays.input(item, feature_port); };
-  const std::vector<Tensor> values = read("values", value_lists, input);
-  const std::vector<Tensor> boundaries = read("boundaries", boundary_lists, input);
+  const std::vector<Tensor> values = read("values", value_items, input);
+  const std::vector<Tensor> boundaries = read("boundaries", boundary_items, input);
   BoostedTreesBucketizeOptions options;
-  const nb::tuple outs =
-      out.is_none() ? nb::tuple() : arrays.argument("out", out).items("a list of arrays");
   if (!out.is_none() && outs.size() != values.size()) {
     arrays.argument("out", out).wrong_value(detail::concat("a list of ", values.size(), " arrays"));
   }
@@ -139,6 +142,10 @@ void bind_runtime(nb::module_& module) {
   module.def("cpu_targets", cpu_targets);
   module.def("cpu_target", cpu_target);
   module.def("cuda_device_count", cuda_device_count);
+  // For the tests, which run the CUDA kernels on the host.
+  module.def("substitute_driver", [](const nb::capsule& driver) {
+    detail::cuda::substitute_driver(static_cast<const detail::cuda::Driver*>(driver.data()));
+  });
   const auto as_tuple = [](const Gpu& gpu) {
     const nb::object capability =
         gpu.capability ? nb::object(nb::make_tuple(gpu.capability->major, gpu.capability->minor))

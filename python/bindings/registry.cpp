@@ -152,6 +152,7 @@ class NamedCall {
   template <class Map, class Convert>
   Map read(handle inputs, const Convert& convert) {
     Map map;
+    if (nb::hasattr(inputs, "values")) arrays_.look_among(inputs.attr("values")());
     if (schema_.inputs.front().promotes && nb::hasattr(inputs, "values"))
       lists_ = arrays_.promoted_lists(inputs.attr("values")());
     for_each_entry(arrays_.argument("inputs", inputs), [&](const std::string& key, handle value) {

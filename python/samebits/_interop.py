@@ -61,6 +61,22 @@ def _is_cupy(value: object) -> bool:
     return cupy is not None and isinstance(value, cupy.ndarray)
 
 
+def _is_on_a_device(value: Any) -> bool:
+    if _is_torch(value):
+        return bool(super(sys.modules["torch"].Tensor, value).is_cuda)
+    is_dlpack = hasattr(value, "__dlpack_device__") and not hasattr(value, "null_count")
+    return is_dlpack and value.__dlpack_device__()[0] in _DLPACK_CUDA
+
+
+def first_on_a_device(arguments: Iterable[Any]) -> Any:
+    for value in arguments:
+        is_list = isinstance(value, list | tuple) and len(value) > 0
+        items = value if is_list and not isinstance(value[0], int | float) else [value]
+        for item in filter(_is_on_a_device, items):
+            return item
+    return None
+
+
 def import_array(
     value: Any, label: str, writable: bool, stream: int | None
 ) -> tuple[Any, str, int]:

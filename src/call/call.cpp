@@ -75,7 +75,7 @@ Tensor Call::output(const Tensor& out, const Shape& shape, DType dtype, std::str
 }
 
 Tensor Call::allocate(const Shape& shape, DType dtype) const {
-  if (!execution_.allocate) return scratch(shape, dtype);
+  if (!execution_.allocate) return Tensor::empty(shape, dtype, device_, execution_.cuda_stream);
   checked_bytes(shape, dtype);
   Tensor result = execution_.allocate(shape, dtype, device_);
   if (!result.defined() || result.shape() != shape || result.dtype() != dtype ||
@@ -88,7 +88,11 @@ Tensor Call::allocate(const Shape& shape, DType dtype) const {
 }
 
 Tensor Call::scratch(const Shape& shape, DType dtype) const {
-  return Tensor::empty(shape, dtype, device_, execution_.cuda_stream);
+  if (!device_.is_cuda()) return Tensor::empty(shape, dtype);
+  const std::shared_ptr<void> memory =
+      cuda::driver().allocate(checked_bytes(shape, dtype), {device_.index, execution_.cuda_stream},
+                              cuda::Lifetime::WithinTheCall);
+  return {memory.get(), dtype, shape, dense_strides(shape, item_size(dtype)), device_, memory};
 }
 
 Tensor Call::contiguous(const Tensor& tensor) const {
@@ -104,7 +108,12 @@ Tensor Call::on_host(const Tensor& tensor) const {
 }
 
 Tensor Call::on_device(const Tensor& tensor) const {
-  return device_.is_cuda() ? tensor.to(device_, execution_.cuda_stream) : tensor;
+  if (!device_.is_cuda()) return tensor;
+  const Tensor source = on_host(tensor);
+  Tensor result = scratch(tensor.shape(), tensor.dtype());
+  cuda::driver().upload(source.data(), result.data(), source.nbytes(),
+                        {device_.index, execution_.cuda_stream});
+  return result;
 }
 
 std::string Call::first_outside(const Tensor& tensor, double low, double high) const {

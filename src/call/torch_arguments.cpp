@@ -56,10 +56,10 @@ NormalArguments::NormalArguments(Call& call, const Shape& shape, const NormalOpt
   check_overlap(options.out, "std", std.tensor, InPlace::Refused);
 }
 
-void NormalArguments::finish(const Call& call, const Shape& shape, const Region& region,
-                             double shift, const Tensor& y) const {
-  call.backend().apply_moments({operand_part(mean.tensor, shape, region), shift},
-                               {operand_part(std.tensor, shape, region), 1}, y);
+std::array<Moment, 2> NormalArguments::steps(const Shape& shape, const Region& region,
+                                             double shift) const {
+  return {{{operand_part(mean.tensor, shape, region), shift},
+           {operand_part(std.tensor, shape, region), 1}}};
 }
 
 std::optional<Shape> infer_region(const Arguments& arguments,

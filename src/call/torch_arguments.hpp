@@ -22,9 +22,8 @@ struct NormalArguments {
   bool in_steps() const { return mean.tensor.defined() || std.tensor.defined(); }
   double fill_mean() const { return in_steps() ? 0 : mean.number; }
   double fill_std() const { return std.tensor.defined() ? 1 : std.number; }
-  /// Those steps, on a region of the shape. `shift` is a number mean, in y's dtype.
-  void finish(const Call& call, const Shape& shape, const Region& region, double shift,
-              const Tensor& y) const;
+  /// What those steps take for a region of the shape. `shift` is a number mean, in the dtype.
+  std::array<Moment, 2> steps(const Shape& shape, const Region& region, double shift) const;
 };
 
 /// The call's region of the shape that the input `shape` holds. `operands` must broadcast to it.

@@ -10,8 +10,8 @@ using namespace detail;
 
 Tensor Tensor::empty(const Shape& shape, DType dtype, Device device, void* cuda_stream) {
   if (!device.is_cuda()) return host_tensor(shape, dtype);
-  std::shared_ptr<void> memory =
-      cuda::driver().allocate(checked_bytes(shape, dtype), {device.index, cuda_stream});
+  std::shared_ptr<void> memory = cuda::driver().allocate(
+      checked_bytes(shape, dtype), {device.index, cuda_stream}, cuda::Lifetime::Any);
   void* data = memory.get();
   return {data, dtype, shape, dense_strides(shape, item_size(dtype)), device, std::move(memory)};
 }

@@ -11,9 +11,15 @@ SAMEBITS_HD float from_bfloat16(uint16_t bits) { return bit_cast<float>(uint32_t
 
 /// Rounds to nearest, ties to even.
 SAMEBITS_HD uint16_t to_bfloat16(float value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  uint16_t rounded;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(rounded) : "f"(value));
+  return rounded;
+#else
   const auto bits = bit_cast<uint32_t>(value);
   if ((bits & 0x7FFFFFFF) > 0x7F800000) return 0x7FFF;
   return static_cast<uint16_t>((bits + 0x7FFF + ((bits >> 16) & 1)) >> 16);
+#endif
 }
 
 SAMEBITS_HD float from_float16(uint16_t bits) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <exception>
 
 #include "core/errors.hpp"
@@ -20,6 +21,26 @@ namespace {
 
 constexpr int kMaxThreads = 1024;
 std::atomic<int> requested_threads{0};
+
+using Clock = std::chrono::steady_clock;
+
+/// When another process holds a core, a thread can wait milliseconds for it, and the whole team
+/// with it. After a loop has lost time that way, short loops run alone for long enough to make up
+/// for it.
+class Crowding {
+ public:
+  bool is_recent() const { return Clock::now() < until_.load(); }
+
+  void note(Clock::time_point start, Clock::duration alone) {
+    using namespace std::chrono_literals;
+    const Clock::time_point now = Clock::now();
+    const Clock::duration lost = now - start - alone;
+    if (lost > 500us) until_ = now + std::min<Clock::duration>(20 * lost, 200ms);
+  }
+
+ private:
+  std::atomic<Clock::time_point> until_{};
+} crowding;
 
 }  // namespace
 
@@ -47,7 +68,11 @@ void detail::parallel_for(int64_t count, int64_t grain, FunctionRef<void(int64_t
   constexpr int kChunksPerThread = 16;
   // Between chunks, the calling thread can be interrupted.
   constexpr int kMostGrains = 256;
-  const int64_t threads = count / 2 < grain ? 1 : std::min<int64_t>(num_threads(), count / grain);
+  constexpr int kShortGrains = 64;
+  const bool is_short = count / kShortGrains <= grain;
+  const int64_t threads = count / 2 < grain || (is_short && crowding.is_recent())
+                              ? 1
+                              : std::min<int64_t>(num_threads(), count / grain);
   if (threads == 1 && count / kMostGrains <= grain) {
     if (count > 0) body(0, count);
     return;
@@ -57,13 +82,17 @@ void detail::parallel_for(int64_t count, int64_t grain, FunctionRef<void(int64_t
       std::min<int64_t>(ceil_div(ceil_div(count, threads * kChunksPerThread), grain), kMostGrains);
   std::atomic<int64_t> next{0};
   std::exception_ptr interruption;
+  const Clock::time_point start = Clock::now();
+  std::atomic<Clock::duration> a_chunk{};
 #ifdef _OPENMP
 #pragma omp parallel num_threads(static_cast <int>(threads))
 #endif
   {
     const DefaultFloatEnvironment environment;
     for (int64_t begin = next.fetch_add(chunk); begin < count; begin = next.fetch_add(chunk)) {
+      const Clock::time_point before = begin == 0 ? Clock::now() : start;
       body(begin, std::min(count, begin + chunk));
+      if (begin == 0) a_chunk = Clock::now() - before;
       try {
         Interruptible::poll();
       } catch (...) {
@@ -72,6 +101,7 @@ void detail::parallel_for(int64_t count, int64_t grain, FunctionRef<void(int64_t
       }
     }
   }
+  if (is_short) crowding.note(start, a_chunk.load() * ceil_div(count, chunk));
   if (interruption) std::rethrow_exception(interruption);
 }
 

@@ -114,7 +114,7 @@ void draw_efficient(const AttentionPlan& plan, uint8_t* mask, int64_t begin, int
     uint8_t packed[kTile];
     cpu::kernels().serial_planes(plan.cursor.seed, plan.cursor.block(index / 4),
                                  cpu::padded(blocks), plan.threshold, planes);
-    cpu::interleave<uint32_t>(&planes, 0, blocks, packed);
+    cpu::kernels().interleave(&planes, 0, 4, blocks, packed);
     length = std::min(length, 4 * blocks - skip);
     bits.append(packed, (blocks + 7) / 8 * 4, skip, length);
     return length;

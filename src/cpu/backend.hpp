@@ -9,7 +9,11 @@ class CpuBackend final : public Backend {
  public:
   // fill.cpp
   void fill(const FillPlan& plan, const Tensor& out) const override;
+  void fill_with_moments(const FillPlan& plan, const Moment& mean, const Moment& std,
+                         const Tensor& out) const override;
+  // moments.cpp
   void apply_moments(const Moment& mean, const Moment& std, const Tensor& out) const override;
+  // bernoulli.cpp
   void bernoulli(const Cursor& cursor, const IndexMap& region, const Tensor& p,
                  const Tensor& out) const override;
   // permutation.cpp

@@ -42,18 +42,40 @@ int64_t tree_nodes(int64_t boundaries) {
   return nodes;
 }
 
-SearchTree build_tree(const BucketRule& rule, const Tensor& boundaries, Node* nodes) {
+/// 0 where a heap would be too large, or would not repay building it.
+int heap_levels(const Feature& feature) {
+  const int64_t count = feature.boundaries.size();
+  if (feature.values.size() < SearchTree::kBlock || count >= 1 << SearchTree::kLargeHeap) return 0;
+  return count < 1 << SearchTree::kSmallHeap ? SearchTree::kSmallHeap : SearchTree::kLargeHeap;
+}
+
+int64_t nodes_of(const Feature& feature) {
+  return tree_nodes(feature.boundaries.size()) +
+         (int64_t{1} << heap_levels(feature)) / SearchTree::kKeys;
+}
+
+SearchTree build_tree(const BucketRule& rule, const Feature& feature, Node* nodes) {
+  const Tensor& boundaries = feature.boundaries;
   const auto* bytes = static_cast<const uint8_t*>(boundaries.data());
   const int64_t count = boundaries.size();
+  const auto key = [&](int64_t i) {
+    return i < count ? rule.boundary_key(load<uint32_t>(bytes + 4 * i)) : INT32_MAX;
+  };
   SearchTree tree;
   for (int64_t span = root_span(count); span > 0; span /= kChildren) {
     tree.level[tree.levels++] = nodes->keys;
     for (int64_t node = 0, last = level_nodes(count, span); node < last; ++node, ++nodes) {
       for (int k = 0; k < SearchTree::kKeys; ++k) {
-        const int64_t i = (node * kChildren + k + 1) * span - 1;
-        nodes->keys[k] = i < count ? rule.boundary_key(load<uint32_t>(bytes + 4 * i)) : INT32_MAX;
+        nodes->keys[k] = key((node * kChildren + k + 1) * span - 1);
       }
     }
+  }
+  tree.heap_levels = heap_levels(feature);
+  if (tree.heap_levels > 0) tree.heap = nodes->keys;
+  for (int level = 0, node = 1; level < tree.heap_levels; ++level) {
+    for (int k = 0; k < 1 << level; ++k, ++node)
+      nodes[node / SearchTree::kKeys].keys[node % SearchTree::kKeys] =
+          key(((2 * k + 1) << (tree.heap_levels - 1 - level)) - 1);
   }
   return tree;
 }
@@ -102,8 +124,7 @@ void CpuBackend::bucketize(const BucketRule& rule, std::span<const Feature> feat
     return f > 0 && same_elements(features[f].boundaries, features[f - 1].boundaries);
   };
   for (size_t f = 0; f < features.size(); ++f) {
-    first_nodes.push_back(first_nodes.back() +
-                          (shares(f) ? 0 : tree_nodes(features[f].boundaries.size())));
+    first_nodes.push_back(first_nodes.back() + (shares(f) ? 0 : nodes_of(features[f])));
     values += features[f].values.size();
   }
   std::vector<Node> nodes(first_nodes.back());
@@ -112,8 +133,7 @@ void CpuBackend::bucketize(const BucketRule& rule, std::span<const Feature> feat
   parallel_for(count, grain_for(count, std::ssize(nodes) * SearchTree::kKeys),
                [&](int64_t begin, int64_t end) {
                  for (int64_t f = begin; f < end; ++f) {
-                   if (!shares(f))
-                     trees[f] = build_tree(rule, features[f].boundaries, &nodes[first_nodes[f]]);
+                   if (!shares(f)) trees[f] = build_tree(rule, features[f], &nodes[first_nodes[f]]);
                  }
                });
   for (size_t f = 0; f < features.size(); ++f) {

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <array>
 
+#include "core/memory.hpp"
 #include "core/threads.hpp"
 #include "cpu/backend.hpp"
+#include "cpu/bit_matrix.hpp"
 #include "cpu/masks.hpp"
 
 namespace samebits::detail {
@@ -101,8 +103,7 @@ class MaskDrawer {
       bits.append(calls[0].plane[slot.lane], (threads + 7) / 8, 0, count);
     } else {
       uint8_t packed[kTile];
-      with_unsigned_type(
-          width, [&]<class T>(T) { cpu::interleave<T>(calls, slot.lane, threads, packed); });
+      kernels_.interleave(calls, slot.lane, width, threads, packed);
       bits.append(packed, (threads + 7) / 8 * width, skip, count);
     }
     return count;
@@ -135,16 +136,59 @@ class MaskDrawer {
   const cpu::MaskApplier* applier_;
 };
 
+/// Whether a mask is the whole of a batch of matrices, whose draws go down the columns. So it is
+/// for channels_last, and for a transposed tensor.
+bool is_transposed(const IndexMap& draws) {
+  const int last = draws.rank - 1;
+  return draws.base == 0 && (last == 1 || last == 2) && draws.strides[last - 1] == 1 &&
+         draws.strides[last] == draws.sizes[last - 1] &&
+         (last == 1 || draws.strides[0] == draws.sizes[1] * draws.sizes[2]);
+}
+
+/// The tensor as a vector, if its elements lie in memory in the order of their draws.
+Tensor in_order_of_draws(const Tensor& tensor, const IndexMap& draws) {
+  const IndexMap bytes = IndexMap::of(tensor);
+  bool same = bytes.rank == draws.rank;
+  for (int axis = 0; same && axis < draws.rank; ++axis) {
+    same = bytes.sizes[axis] == draws.sizes[axis] &&
+           bytes.strides[axis] == draws.strides[axis] * item_size(tensor.dtype());
+  }
+  return same ? Tensor::view(tensor.data(), tensor.dtype(), {tensor.size()}) : Tensor();
+}
+
+/// Draws in the order of the draws, where neighbours share Philox's blocks, and transposes the
+/// bits.
+void draw_transposed(const MaskPlan& plan, const Tensor& mask, const cpu::MaskApplier* applier) {
+  MaskPlan straight = plan;
+  straight.draws = IndexMap::of({plan.count}, {1});
+  const Tensor bits = host_tensor(mask.shape(), DType::UInt8);
+  MaskDrawer(straight, bits, applier).run();
+  const int64_t rows = plan.draws.sizes[plan.draws.rank - 2];
+  const int64_t columns = plan.draws.run_length();
+  cpu::transpose_bits(bits, plan.count / (rows * columns), rows, columns, mask);
+}
+
 }  // namespace
 
 void CpuBackend::draw_mask(const MaskPlan& plan, const Tensor& mask) const {
+  if (plan.count > 0 && is_transposed(plan.draws)) return draw_transposed(plan, mask, nullptr);
   MaskDrawer(plan, mask, nullptr).run();
 }
 
 void CpuBackend::dropout(const MaskPlan& plan, double scale, const Tensor& x, const Tensor& y,
                          const Tensor& mask) const {
-  const cpu::MaskApplier applier(x, y, scale);
-  MaskDrawer(plan, mask, &applier).run();
+  if (plan.count == 0 || !is_transposed(plan.draws)) {
+    const cpu::MaskApplier applier(x, y, scale);
+    return MaskDrawer(plan, mask, &applier).run();
+  }
+  const Tensor from = in_order_of_draws(x, plan.draws);
+  const Tensor to = in_order_of_draws(y, plan.draws);
+  if (from.defined() && to.defined()) {
+    const cpu::MaskApplier applier(from, to, scale);
+    return draw_transposed(plan, mask, &applier);
+  }
+  draw_transposed(plan, mask, nullptr);
+  apply_mask(mask, IndexMap::of({plan.count}, {1}), scale, x, y);
 }
 
 }  // namespace samebits::detail

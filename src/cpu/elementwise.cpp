@@ -1,3 +1,6 @@
+#include <atomic>
+#include <mutex>
+
 #include "core/threads.hpp"
 #include "cpu/backend.hpp"
 #include "cpu/blocks.hpp"
@@ -13,16 +16,38 @@ void CpuBackend::zero(const Tensor& out) const {
 
 int64_t CpuBackend::first_outside(const Tensor& x, double low, double high) const {
   constexpr int kBlock = 1024;
+  const cpu::Kernels& kernels = cpu::kernels();
   const Elements elements = Elements::of(x);
-  for (int64_t begin = 0; begin < x.size(); begin += kBlock) {
-    double values[kBlock];
-    const int64_t count = std::min<int64_t>(kBlock, x.size() - begin);
-    gather_doubles(elements, begin, count, values);
-    for (int64_t i = 0; i < count; ++i) {
-      if (!(values[i] >= low && values[i] <= high)) return begin + i;
+  const cpu::Blocks blocks(x);
+  const bool has_kernel = x.dtype() != DType::Float64 && static_cast<float>(low) == low &&
+                          static_cast<float>(high) == high;
+  const auto passes_quickly = [&](int64_t begin, int count) {
+    cpu::Buffer<kBlock> buffer;
+    alignas(64) float widened[kBlock];
+    const uint8_t* values = blocks.read(begin, count, buffer.bytes);
+    if (x.dtype() != DType::Float32) {
+      kernels.widen(x.dtype(), values, count, widened);
+      values = reinterpret_cast<const uint8_t*>(widened);
     }
-  }
-  return x.size();
+    return kernels.all_within(values, count, static_cast<float>(low), static_cast<float>(high));
+  };
+  std::mutex mutex;
+  std::atomic<int64_t> found = x.size();
+  parallel_for(x.size(), 64 * kBlock, [&](int64_t first, int64_t last) {
+    cpu::for_each_block(first, last, kBlock, [&](int64_t begin, int count) {
+      if (found < begin || (has_kernel && count % cpu::kPad == 0 && passes_quickly(begin, count)))
+        return;
+      double values[kBlock];
+      gather_doubles(elements, begin, count, values);
+      const int64_t i = std::find_if_not(values, values + count,
+                                         [=](double v) { return v >= low && v <= high; }) -
+                        values;
+      if (i == count) return;
+      const std::lock_guard lock(mutex);
+      found = std::min<int64_t>(found, begin + i);
+    });
+  });
+  return found;
 }
 
 }  // namespace samebits::detail

@@ -4,6 +4,7 @@
 #include "cpu/backend.hpp"
 #include "cpu/blocks.hpp"
 #include "cpu/call_words.hpp"
+#include "cpu/moments.hpp"
 
 namespace samebits::detail {
 namespace {
@@ -16,7 +17,8 @@ constexpr int64_t kGrain = 8192;
 
 class Filler {
  public:
-  Filler(const FillPlan& plan, const Tensor& out) : plan_(plan), out_(out) {}
+  Filler(const FillPlan& plan, const Tensor& out, const cpu::MomentApplier* moments)
+      : plan_(plan), out_(out), moments_(moments) {}
 
   /// Any run of indices, at the price of a Philox block for each element.
   void run(int64_t index, int64_t position, int64_t count) const {
@@ -25,7 +27,7 @@ class Filler {
       const Slot slot = piece.slot(index);
       const auto threads = static_cast<int>(
           std::min<int64_t>({count, piece.threads - slot.thread, piece.end() - index, kTile}));
-      tile(piece, slot, 1, threads, position);
+      tile(piece, slot, 1, threads, position, 0);
       index += threads;
       position += threads;
       count -= threads;
@@ -37,6 +39,38 @@ class Filler {
     cpu::for_each_tile(
         piece, piece.slot(begin).call, piece.slot(end - 1).call,
         [&](const Slot& slot, int threads) { clipped_tile(piece, slot, threads, begin, end); });
+  }
+
+  /// Whether the region is some columns of a matrix whose row length divides the GPU's threads. A
+  /// thread's lanes then fall in one column.
+  bool rows_share_blocks() const {
+    const IndexMap& region = plan_.region;
+    const Piece piece = plan_.layout.piece(region.base);
+    return region.rank == 2 && region.strides[1] == 1 && region.strides[0] > 0 &&
+           piece.threads % region.strides[0] == 0 &&
+           (region.base - piece.begin) % region.strides[0] + region.sizes[1] <= region.strides[0] &&
+           region.at(region.sizes[0] * region.sizes[1] - 1) < piece.end();
+  }
+
+  void columns() const {
+    const IndexMap& region = plan_.region;
+    const Piece piece = plan_.layout.piece(region.base);
+    const int64_t rows = region.sizes[0];
+    const int64_t length = region.sizes[1];
+    const int64_t apart = piece.threads / region.strides[0];
+    parallel_for(rows, 1 + kGrain / length, [&](int64_t first, int64_t last) {
+      for (int64_t row = first; row < last; ++row) {
+        const Slot slot = piece.slot(region.base + row * region.strides[0]);
+        // The row that has the first of a call's lanes draws them all.
+        if (slot.lane > 0 && row >= apart) continue;
+        const auto lanes = static_cast<int>(
+            std::min<int64_t>(piece.lanes - slot.lane, ceil_div(rows - row, apart)));
+        cpu::for_each_block(0, length, kTile, [&](int64_t begin, int count) {
+          tile(piece, {slot.thread + begin, slot.call, slot.lane}, lanes, count,
+               row * length + begin, apart * length);
+        });
+      }
+    });
   }
 
  private:
@@ -54,29 +88,37 @@ class Filler {
         run(from, from - base, to - from);
       }
     }
-    if (whole > 0) tile(piece, first_whole, whole, threads, piece.index(first_whole) - base);
+    if (whole > 0)
+      tile(piece, first_whole, whole, threads, piece.index(first_whole) - base, piece.threads);
   }
 
-  void tile(const Piece& piece, const Slot& first, int lanes, int threads, int64_t position) const {
+  /// The lanes are `step` positions apart.
+  void tile(const Piece& piece, const Slot& first, int lanes, int threads, int64_t position,
+            int64_t step) const {
     const bool two_words = first.lane + lanes <= lanes_in_two_words_;
     cpu::Prefetch ahead{.bytes_per_thread = item_size_};
-    for (int i = 0; i < lanes; ++i) ahead.add(out_.address(position + i * piece.threads));
+    for (int i = 0; i < lanes; ++i) {
+      ahead.add(out_.address(position + i * step));
+      if (moments_ != nullptr) moments_->prefetch(position + i * step, ahead);
+    }
     const CallWords call(kernels_, plan_.cursor_of(piece), first, threads, !two_words, ahead);
     cpu::Buffer<kTile> buffers[4];
     cpu::LaneOutputs outputs{};
     for (int i = 0; i < lanes; ++i) {
-      outputs[first.lane + i] =
-          out_.reserve(position + i * piece.threads, threads, buffers[i].bytes);
+      outputs[first.lane + i] = out_.reserve(position + i * step, threads, buffers[i].bytes);
     }
     kernels_.transform(plan_.distribution, call.words(), cpu::padded(threads), outputs);
     for (int i = 0; i < lanes; ++i) {
-      out_.commit(position + i * piece.threads, threads, outputs[first.lane + i]);
+      if (moments_ != nullptr)
+        moments_->apply(position + i * step, threads, outputs[first.lane + i]);
+      out_.commit(position + i * step, threads, outputs[first.lane + i]);
     }
   }
 
   const cpu::Kernels& kernels_ = cpu::kernels();
   const FillPlan& plan_;
   cpu::Blocks out_;
+  const cpu::MomentApplier* moments_;
   int item_size_ = item_size(common_part(plan_.distribution).dtype);
   int lanes_in_two_words_ = std::visit(
       [](const auto& kind) {
@@ -85,16 +127,8 @@ class Filler {
       plan_.distribution);
 };
 
-void read_moment(const Moment& moment, const Elements& elements, int64_t begin, int count,
-                 double* out) {
-  if (moment.tensor.defined()) return gather_doubles(elements, begin, count, out);
-  std::fill_n(out, count, moment.number);
-}
-
-}  // namespace
-
-void CpuBackend::fill(const FillPlan& plan, const Tensor& out) const {
-  const Filler filler(plan, out);
+void fill_region(const FillPlan& plan, const Tensor& out, const cpu::MomentApplier* moments) {
+  const Filler filler(plan, out, moments);
   const IndexMap& region = plan.region;
   const auto fill_runs = [&](int64_t position, int64_t count) {
     parallel_for(count, kGrain, [&](int64_t begin, int64_t end) {
@@ -107,6 +141,7 @@ void CpuBackend::fill(const FillPlan& plan, const Tensor& out) const {
                           });
     });
   };
+  if (out.size() > 0 && filler.rows_share_blocks()) return filler.columns();
   if (!region.is_one_run()) return fill_runs(0, out.size());
 
   for (int64_t begin = region.base, last = begin + out.size(); begin < last;) {
@@ -121,64 +156,16 @@ void CpuBackend::fill(const FillPlan& plan, const Tensor& out) const {
   }
 }
 
-void CpuBackend::apply_moments(const Moment& mean, const Moment& std, const Tensor& out) const {
-  const Elements means = Elements::of(mean.tensor);
-  const Elements stds = Elements::of(std.tensor);
-  const Elements values = Elements::of(out);
-  const DType dtype = out.dtype();
-  const int size = item_size(dtype);
-  parallel_for(out.size(), kGrain, [&](int64_t first, int64_t last) {
-    cpu::for_each_block(first, last, kTile, [&](int64_t begin, int count) {
-      double z[kTile];
-      double m[kTile];
-      double s[kTile];
-      cpu::Buffer<kTile> result;
-      gather_doubles(values, begin, count, z);
-      read_moment(mean, means, begin, count, m);
-      read_moment(std, stds, begin, count, s);
-      for (int i = 0; i < count; ++i) {
-        store_encoded(result.bytes + i * size, detail::apply_moments(z[i], m[i], s[i], dtype),
-                      size);
-      }
-      scatter(result.bytes, values, begin, count);
-    });
-  });
+}  // namespace
+
+void CpuBackend::fill(const FillPlan& plan, const Tensor& out) const {
+  fill_region(plan, out, nullptr);
 }
 
-void CpuBackend::bernoulli(const Cursor& cursor, const IndexMap& region, const Tensor& p,
-                           const Tensor& out) const {
-  constexpr int64_t kBlock = 4 * kTile;
-  const cpu::Kernels& kernels = cpu::kernels();
-  const Elements probabilities = Elements::of(p);
-  const Elements results = Elements::of(out);
-  const bool rounds = out.dtype() != DType::Float64;
-  const uint64_t one = encode_integer(1, out.dtype());
-
-  // The indices lie within one multiple of kBlock.
-  const auto draw = [&](int64_t index, int64_t position, int count) {
-    const auto skip = static_cast<int>(index % 4);
-    const int threads = (skip + count + 3) / 4;
-    alignas(64) float u[kBlock];
-    kernels.uniforms(CallWords(kernels, cursor, {index / 4, 0, 0}, threads, true).words(),
-                     cpu::padded(threads), u);
-    double limits[kBlock];
-    gather_doubles(probabilities, position, count, limits);
-    for (int i = 0; rounds && i < count; ++i) limits[i] = static_cast<float>(limits[i]);
-    with_unsigned_type(item_size(out.dtype()), [&]<class T>(T) {
-      T hits[kBlock];
-      for (int i = 0; i < count; ++i) hits[i] = static_cast<T>(one * (u[skip + i] <= limits[i]));
-      scatter(hits, results, position, count);
-    });
-  };
-  parallel_for(out.size(), kGrain, [&](int64_t begin, int64_t end) {
-    region.for_each_run(begin, end - begin, [&](int64_t first, int64_t done, int64_t length) {
-      for (int64_t i = 0, count = 0; i < length; i += count) {
-        const int64_t index = first + i * region.run_stride();
-        count = region.run_stride() == 1 ? std::min(length - i, kBlock - index % kBlock) : 1;
-        draw(index, begin + done + i, static_cast<int>(count));
-      }
-    });
-  });
+void CpuBackend::fill_with_moments(const FillPlan& plan, const Moment& mean, const Moment& std,
+                                   const Tensor& out) const {
+  const cpu::MomentApplier moments(mean, std, out.dtype());
+  fill_region(plan, out, &moments);
 }
 
 }  // namespace samebits::detail

@@ -28,7 +28,7 @@ constexpr int padded(int64_t count) { return static_cast<int>((count + kPad - 1)
 
 /// Memory that the next kernel will need, fetched while this one computes.
 struct Prefetch {
-  std::array<const uint8_t*, 4> starts{};
+  std::array<const uint8_t*, 12> starts{};
   int count = 0;
   int bytes_per_thread = 0;
 
@@ -97,6 +97,18 @@ struct BitPlanes {
   alignas(64) uint8_t plane[4][kTile / 8];
 };
 
+/// Matrices of 64 by 64 bits, side by side.
+struct BitSquares {
+  static constexpr int kCount = 8;
+  alignas(64) uint64_t row[64][kCount];
+};
+
+/// Normal's mean or std: elements of the result's dtype, or if those are null a number.
+struct MomentLanes {
+  const uint8_t* values;
+  float number;
+};
+
 inline constexpr int kAleaLanes = 16;
 
 /// Sorted keys as a tree of 16 keys and 17 children a node. INT32_MAX fills the nodes.
@@ -108,6 +120,12 @@ struct SearchTree {
   int levels = 0;
   /// The root's level comes first. Nodes are aligned to 64 bytes.
   std::array<const int32_t*, kMaxLevels> level{};
+
+  static constexpr int kSmallHeap = 5;
+  static constexpr int kLargeHeap = 8;
+  /// Unless it has no levels, the same keys as a binary heap whose root is at 1.
+  const int32_t* heap = nullptr;
+  int heap_levels = 0;
 };
 
 /// A result this large would leave the cache anyway, and bypassing it saves reading each line
@@ -196,6 +214,18 @@ struct Kernels {
   void (*first_twisted)(uint32_t seed, uint32_t step, int count, FirstWords& out);
   /// The places of the values from `low` to `high`, and how many there are.
   int (*find_within)(const float* x, int count, float low, float high, uint16_t* places);
+
+  /// apply_moments in place, below float64.
+  void (*moments)(DType dtype, const MomentLanes& mean, const MomentLanes& std, int count,
+                  uint8_t* z);
+  /// Whether each u is at most its float32 p, in a dtype other than float64.
+  void (*at_most)(const float* u, const uint8_t* p, int count, DType dtype, uint8_t* out);
+  /// For float32. NaN is not within.
+  bool (*all_within)(const uint8_t* x, int count, float low, float high);
+  /// From one plane a word to the bits of each thread side by side: `width` words from `first` on.
+  /// It may write up to 8 bytes more.
+  void (*interleave)(const BitPlanes* calls, int first, int width, int threads, uint8_t* out);
+  void (*transpose)(BitSquares& squares);
 };
 
 /// The definitions in streams/, element by element.

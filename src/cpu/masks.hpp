@@ -18,30 +18,6 @@ inline constexpr int kMaskBlock = 4 * kTile;
 /// Elements that are worth waking a thread for.
 inline constexpr int64_t kMaskGrain = 32 * kMaskBlock;
 
-/// Moves bit i of a byte to bit i * sizeof(T). It is static, since GCC exports it otherwise.
-template <class T>
-static constexpr std::array<T, 256> kSpread = [] {
-  std::array<T, 256> table{};
-  for (size_t byte = 0; byte < table.size(); ++byte) {
-    for (size_t i = 0; i < 8; ++i)
-      table[byte] |= static_cast<T>((byte >> i & 1) << (i * sizeof(T)));
-  }
-  return table;
-}();
-
-/// From one plane a word to the bits of each thread side by side: sizeof(T) words from `first` on.
-template <class T>
-void interleave(const BitPlanes* calls, int first, int threads, uint8_t* out) {
-  for (int byte = 0; byte < (threads + 7) / 8; ++byte) {
-    T bits = 0;
-#pragma GCC unroll 8
-    for (size_t word = 0; word < sizeof(T); ++word) {
-      bits |= static_cast<T>(kSpread<T>[calls[word / 4].plane[first + word % 4][byte]] << word);
-    }
-    store(out + byte * sizeof(T), bits);
-  }
-}
-
 /// Collects up to kMaskBlock bits. Those after the last are zero, to the end of the next word.
 class BitBlock {
  public:

@@ -181,6 +181,67 @@ int find_within(const float* x, int count, float low, float high, uint16_t* plac
   return found;
 }
 
+void moments(DType dtype, const MomentLanes& mean, const MomentLanes& std, int count, uint8_t* z) {
+  const int size = item_size(dtype);
+  const auto at = [=](const MomentLanes& moment, int byte) {
+    return moment.values != nullptr ? load_double(moment.values + byte, dtype) : moment.number;
+  };
+  for (int byte = 0; byte < count * size; byte += size) {
+    store_encoded(z + byte,
+                  apply_moments(load_double(z + byte, dtype), at(mean, byte), at(std, byte), dtype),
+                  size);
+  }
+}
+
+void at_most(const float* u, const uint8_t* p, int count, DType dtype, uint8_t* out) {
+  const int size = item_size(dtype);
+  for (int i = 0; i < count; ++i)
+    store_encoded(out + i * size, encode_integer(u[i] <= load<float>(p + 4 * i) ? 1 : 0, dtype),
+                  size);
+}
+
+bool all_within(const uint8_t* x, int count, float low, float high) {
+  for (int i = 0; i < count; ++i) {
+    if (!(load<float>(x + 4 * i) >= low && load<float>(x + 4 * i) <= high)) return false;
+  }
+  return true;
+}
+
+/// Moves bit i of a byte to bit i * sizeof(T).
+template <class T>
+constexpr std::array<T, 256> kSpread = [] {
+  std::array<T, 256> table{};
+  for (size_t byte = 0; byte < table.size(); ++byte) {
+    for (size_t i = 0; i < 8; ++i)
+      table[byte] |= static_cast<T>((byte >> i & 1) << (i * sizeof(T)));
+  }
+  return table;
+}();
+
+void interleave(const BitPlanes* calls, int first, int width, int threads, uint8_t* out) {
+  with_unsigned_type(width, [=]<class T>(T) {
+    for (int byte = 0; byte < (threads + 7) / 8; ++byte) {
+      T bits = 0;
+#pragma GCC unroll 8
+      for (size_t word = 0; word < sizeof(T); ++word)
+        bits |= static_cast<T>(kSpread<T>[calls[word / 4].plane[first + word % 4][byte]] << word);
+      store(out + byte * sizeof(T), bits);
+    }
+  });
+}
+
+void transpose(BitSquares& squares) {
+  for (int square = 0; square < BitSquares::kCount; ++square) {
+    for (int i = 0; i < 64; ++i) {
+      for (int j = 0; j < i; ++j) {
+        const uint64_t change = (squares.row[i][square] >> j ^ squares.row[j][square] >> i) & 1;
+        squares.row[i][square] ^= change << j;
+        squares.row[j][square] ^= change << i;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 const Kernels& scalar_kernels() {
@@ -210,7 +271,12 @@ const Kernels& scalar_kernels() {
                                   cpu_hit_bits,
                                   philox_scan,
                                   first_twisted,
-                                  find_within};
+                                  find_within,
+                                  moments,
+                                  at_most,
+                                  all_within,
+                                  interleave,
+                                  transpose};
   return kTable;
 }
 

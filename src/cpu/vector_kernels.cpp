@@ -45,6 +45,7 @@ namespace samebits::detail::cpu::HWY_NAMESPACE {
 // Each of these builds on those before it.
 // clang-format off
 #include "cpu/vector/lanes.inl"
+#include "cpu/vector/multiplies.inl"
 #include "cpu/vector/philox.inl"
 #include "cpu/vector/sine_unit.inl"
 #include "cpu/vector/units.inl"
@@ -60,6 +61,7 @@ namespace samebits::detail::cpu::HWY_NAMESPACE {
 #include "cpu/vector/twister.inl"
 #include "cpu/vector/cpu_normal.inl"
 #include "cpu/vector/scan.inl"
+#include "cpu/vector/operands.inl"
 // clang-format on
 
 constexpr const char* kName = HWY_TARGET == HWY_AVX3   ? "avx512"
@@ -71,7 +73,8 @@ constexpr Kernels kTable{kName,         philox_row,  philox_at,     transform,  
                          serial_planes, keep_planes, apply_mask,    alea_bits,      bucketize,
                          mask_rows,     logs,        sines_cosines, log2s,          exp2s,
                          reciprocals,   twist,       cpu_transform, cpu_hit_bits,   philox_scan,
-                         first_twisted, find_within};
+                         first_twisted, find_within, moments,       at_most,        all_within,
+                         interleave,    transpose};
 
 }  // namespace samebits::detail::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

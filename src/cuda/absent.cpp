@@ -9,7 +9,14 @@ namespace {
 class AbsentDriver final : public Driver {
  public:
   int device_count() const override { return 0; }
-  std::shared_ptr<void> allocate(int64_t /*bytes*/, Queue /*queue*/) const override { refuse(); }
+  std::shared_ptr<void> allocate(int64_t /*bytes*/, Queue /*queue*/,
+                                 Lifetime /*lifetime*/) const override {
+    refuse();
+  }
+  void upload(const void* /*from*/, void* /*to*/, int64_t /*bytes*/,
+              Queue /*queue*/) const override {
+    refuse();
+  }
   void transfer(const void* /*from*/, void* /*to*/, int64_t /*bytes*/,
                 Queue /*queue*/) const override {
     refuse();

@@ -50,7 +50,7 @@ void CudaBackend::launch(const Body& kernel, int64_t items) const {
 }
 
 Tensor CudaBackend::scratch(int64_t bytes) const {
-  const std::shared_ptr<void> memory = driver().allocate(bytes, queue_);
+  const std::shared_ptr<void> memory = driver().allocate(bytes, queue_, Lifetime::WithinTheCall);
   return {memory.get(), DType::UInt8, {bytes}, {1}, Device::cuda(queue_.device), memory};
 }
 
@@ -232,7 +232,7 @@ void CudaBackend::bucketize(const BucketRule& rule, std::span<const Feature> fea
     keys.resize(starts.back() + std::bit_ceil(keys.size() - starts.back() + 1), INT32_MAX);
   }
   const Tensor uploaded = scratch(4 * std::ssize(keys));
-  driver().transfer(keys.data(), uploaded.data(), uploaded.size(), queue_);
+  driver().upload(keys.data(), uploaded.data(), uploaded.size(), queue_);
 
   for (size_t f = 0; f < features.size(); ++f) {
     const Feature& feature = features[f];
@@ -266,7 +266,7 @@ void CudaBackend::zero(const Tensor& out) const { copy({}, out); }
 int64_t CudaBackend::first_outside(const Tensor& x, double low, double high) const {
   long long first = x.size();
   const Tensor result = scratch(sizeof first);
-  driver().transfer(&first, result.data(), sizeof first, queue_);
+  driver().upload(&first, result.data(), sizeof first, queue_);
   launch(FindOutside{Elements::of(x), low, high, static_cast<long long*>(result.data())}, x.size());
   driver().transfer(result.data(), &first, sizeof first, queue_);
   return first;

@@ -14,14 +14,22 @@ struct Queue {
   void* stream;
 };
 
+enum class Lifetime {
+  /// It is allocated and released in the order of the stream.
+  WithinTheCall,
+  /// It may outlive the stream. Its release waits for the device.
+  Any,
+};
+
 struct Job;
 
 /// Every member throws what CUDA reports, and leaves the thread's current device as it was.
 class Driver {
  public:
   virtual int device_count() const = 0;
-  /// In the order of the stream, as is the release.
-  virtual std::shared_ptr<void> allocate(int64_t bytes, Queue queue) const = 0;
+  virtual std::shared_ptr<void> allocate(int64_t bytes, Queue queue, Lifetime lifetime) const = 0;
+  /// From the host, whose bytes may go as soon as it returns. It does not wait for the stream.
+  virtual void upload(const void* from, void* to, int64_t bytes, Queue queue) const = 0;
   /// In any direction. It waits for the stream, even with no bytes to copy.
   virtual void transfer(const void* from, void* to, int64_t bytes, Queue queue) const = 0;
   /// It does not wait.

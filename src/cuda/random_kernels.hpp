@@ -51,10 +51,28 @@ struct FillRows : RowRange {
   Kind distribution;
 
   SAMEBITS_HD void operator()(int64_t item) const {
+    // Constant members let the compiler drop the branches of value().
+    if constexpr (kOnlyFloats && sizeof(T) == 2) {
+      distribution.dtype == DType::Float16 ? draw(item, DType::Float16)
+                                           : draw(item, DType::BFloat16);
+    } else {
+      draw(item, !kOnlyFloats     ? distribution.dtype
+                 : sizeof(T) == 8 ? DType::Float64
+                                  : DType::Float32);
+    }
+  }
+
+ private:
+  static constexpr bool kOnlyFloats =
+      std::all_of(Kind::kDTypes.begin(), Kind::kDTypes.end(), is_floating);
+
+  SAMEBITS_HD void draw(int64_t item, DType dtype) const {
     const int64_t packs_per_row = piece.threads / kThreads;
     const int64_t call = (first_pack + item) / packs_per_row;
     const int64_t thread = (first_pack + item - call * packs_per_row) * kThreads;
-    const Kind constant = with_constants();
+    Kind constant = distribution;
+    constant.lanes = Lanes;
+    constant.dtype = dtype;
     Pack<T> packs[Lanes];
     SAMEBITS_UNROLL
     for (int i = 0; i < kThreads; ++i) {
@@ -67,21 +85,6 @@ struct FillRows : RowRange {
     }
     SAMEBITS_UNROLL
     for (int lane = 0; lane < Lanes; ++lane) write(piece.index({thread, call, lane}), packs[lane]);
-  }
-
- private:
-  static constexpr bool kOnlyFloats =
-      std::all_of(Kind::kDTypes.begin(), Kind::kDTypes.end(), is_floating);
-
-  /// Lets the compiler drop the branches of value().
-  SAMEBITS_HD Kind with_constants() const {
-    Kind constant = distribution;
-    constant.lanes = Lanes;
-    if constexpr (kOnlyFloats) {
-      const DType half = constant.dtype == DType::Float16 ? DType::Float16 : DType::BFloat16;
-      constant.dtype = sizeof(T) == 8 ? DType::Float64 : sizeof(T) == 4 ? DType::Float32 : half;
-    }
-    return constant;
   }
 
   SAMEBITS_HD void write(int64_t index, const Pack<T>& pack) const {

@@ -34,6 +34,12 @@ class Backend {
   virtual void fill(const FillPlan& plan, const Tensor& out) const = 0;
   /// In place, on standard normals.
   virtual void apply_moments(const Moment& mean, const Moment& std, const Tensor& out) const = 0;
+  /// Those two in turn, which a back end may do in one pass.
+  virtual void fill_with_moments(const FillPlan& plan, const Moment& mean, const Moment& std,
+                                 const Tensor& out) const {
+    fill(plan, out);
+    apply_moments(mean, std, out);
+  }
   virtual void bernoulli(const Cursor& cursor, const IndexMap& region, const Tensor& p,
                          const Tensor& out) const = 0;
   /// `entries` is room for plan.count of SortEntry. `out` is contiguous and aligned.

@@ -49,6 +49,13 @@ TEST(CudaOnHost, LaunchesGoToTheCallersStreamAndDoNotWait) {
   EXPECT_EQ(HostDriverScope::log().last_stream, &marker);
   EXPECT_EQ(HostDriverScope::log().last_device, 1);
   EXPECT_EQ(mask.device(), Device::cuda(1));
+  // It waits once, to check the boundaries. No result needs the stream when it is freed.
+  const Tensor boundaries = Tensor::of<float>({1, 2}).to(Device::cuda(1));
+  HostDriverScope::log().transfers = 0;
+  const Tensor buckets = bucketize(x, boundaries, {.execution = execution});
+  const Tensor order = randperm(9, {}, {.execution = {Device::cuda(1), &marker}});
+  EXPECT_EQ(HostDriverScope::log().transfers, 1);
+  EXPECT_EQ(HostDriverScope::log().tied_to_a_stream, 0);
 }
 
 TEST(CudaOnHost, BadArgumentsAreNamed) {

@@ -17,11 +17,20 @@ class HostDriver final : public Driver {
   int device_count() const override { return 2; }
 
   // Exact sizes let AddressSanitizer see an overrun, and the filling shows what was never written.
-  std::shared_ptr<void> allocate(int64_t bytes, Queue /*queue*/) const override {
+  std::shared_ptr<void> allocate(int64_t bytes, Queue /*queue*/, Lifetime lifetime) const override {
     static constexpr std::align_val_t kAlignment{256};
     void* memory = operator new(bytes, kAlignment);
     std::memset(memory, 0xA5, bytes);
-    return {memory, [](void* block) { operator delete(block, kAlignment); }};
+    const int tied = lifetime == Lifetime::WithinTheCall ? 1 : 0;
+    HostDriverScope::log().tied_to_a_stream += tied;
+    return {memory, [tied](void* block) {
+              HostDriverScope::log().tied_to_a_stream -= tied;
+              operator delete(block, kAlignment);
+            }};
+  }
+
+  void upload(const void* from, void* to, int64_t bytes, Queue /*queue*/) const override {
+    if (bytes > 0) std::memcpy(to, from, bytes);
   }
 
   void transfer(const void* from, void* to, int64_t bytes, Queue /*queue*/) const override {
@@ -64,3 +73,9 @@ HostDriverScope::Log& HostDriverScope::log() {
 }
 
 }  // namespace samebits::test
+
+/// For Python's tests, which load this file as a module and give the result to their own library.
+extern "C" __attribute__((visibility("default"))) const void* samebits_host_driver() {
+  static const samebits::test::HostDriverScope scope(3, 256);
+  return &samebits::detail::cuda::driver();
+}

@@ -41,7 +41,10 @@ class HostDriverScope {
   struct Log {
     /// How often each alternative of cuda::Kernel was launched.
     std::vector<int> launches;
+    /// Each waits for the stream.
     int transfers = 0;
+    /// The allocations that are alive, and could not outlive their stream.
+    int tied_to_a_stream = 0;
     void* last_stream = nullptr;
     int last_device = -1;
     bool fail_launches = false;

@@ -97,7 +97,7 @@ WRONG_VALUES = [
     (
         "sequence_mask",
         {"lengths": [1, 1e300]},
-        "lengths must be finite and at most 2147483647, got 1e+300 at position 1",
+        "lengths must be numbers of at most 2147483647, got 1e+300 at position 1",
     ),
     ("sequence_mask", {"lengths": [NAN]}, "got nan at position 0"),
 ]
@@ -119,7 +119,7 @@ WRONG_TYPES = [
     ("normal", {"gpu": 4090}, "gpu must be a string, got 4090"),
     ("normal", {"torch_version": 2.10}, "torch_version must be a string such as '2.10'"),
     ("normal", {"mean": "0"}, "mean must be an array or a list, got str"),
-    ("normal", {"region": np.s_[1,]}, "region must be a tuple of slices"),
+    ("normal", {"region": np.s_[1.5,]}, "region must be a tuple of slices"),
     ("normal", {"out": np.ones(4)}, "out must have the result's dtype, float32, got float64"),
     ("normal", {"out": [0.0] * 4}, "out must be a writable array, got list"),
     ("normal", {"out": np.ones(4, ">f4")}, "native byte order"),
@@ -131,8 +131,8 @@ WRONG_TYPES = [
     ("dropout", {"p": "0.5"}, "p must be a number"),
     ("tfjs_dropout", {"x": np.arange(4)}, "x must be float32, got int64"),
     ("tfjs_dropout", {"seed": b"1"}, "seed must be a number"),
-    ("bucketize", {"x": np.ones(4)}, "x must be float32, got float64"),
-    ("sequence_mask", {"lengths": np.int8(1)}, "lengths must be int32, int64, float32 or float64"),
+    ("bucketize", {"x": np.ones(4, "u8")}, "or uint32, got uint64"),
+    ("sequence_mask", {"lengths": np.float16(1)}, "lengths must be int32, int64, float32, "),
 ]
 
 

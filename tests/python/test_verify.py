@@ -61,7 +61,7 @@ def test_the_matrix_has_every_random_function_and_dtype():
     drawn = {(call.op, call.dtype) for call in _matrix.matrix(512)}
     for name in sb.ops.names():
         schema = sb.ops.schema(name)
-        if "torch_version" in [attribute.name for attribute in schema.attributes]:
+        if "gpu" in [attribute.name for attribute in schema.attributes]:
             dtypes = schema.attributes[0].dtypes or schema.types.get("T", ["bool"])
             wanted = {(schema.short_name.replace("-", "_"), dtype) for dtype in dtypes}
             assert wanted - {("standard_gamma", "float64")} <= drawn
@@ -153,7 +153,6 @@ def live(monkeypatch, tmp_path):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(_pytorch, "PyTorch", StandIn)
     monkeypatch.setattr(_runs, "matrix", lambda resident: _matrix.matrix(resident)[4:6])
-    monkeypatch.setattr(sb, "build_info", lambda: {"cuda": True})
     on_cpu = Ours.run
 
     def run(on_cuda):

@@ -66,8 +66,6 @@ def record(reference: Reference, report: Report) -> dict[str, Any]:
 
 def why_not_on_cuda(about: dict[str, Any]) -> str:
     """Why the CUDA back end cannot run here, as on an old card or driver. It is empty if it can."""
-    if not sb.build_info()["cuda"]:
-        return "this build has none"
     try:
         _ours(about, "cuda").run(Call("", "uniform", [1], "float32"))
     except RuntimeError as error:

@@ -23,12 +23,14 @@ FillLayout fill_layout(const Draws& draws, const AnyDistribution& distribution, 
 }
 
 Tensor fill(Call& call, Draws& draws, const AnyDistribution& distribution, const Shape& shape,
-            const Region& region, const Tensor& out) {
+            const Region& region, const Tensor& out, std::span<const Moment> moments) {
   const Box box = resolve(region, shape);
   const FillLayout layout = fill_layout(draws, distribution, shape.count());
   Tensor y = call.output(out, box.shape, common_part(distribution).dtype);
   const Cursor cursor = draws.reserve(layout.increment());
-  call.backend().fill({{cursor, layout, IndexMap::of(box, dense_strides(shape))}, distribution}, y);
+  const FillPlan plan{{cursor, layout, IndexMap::of(box, dense_strides(shape))}, distribution};
+  moments.empty() ? call.backend().fill(plan, y)
+                  : call.backend().fill_with_moments(plan, moments[0], moments[1], y);
   return y;
 }
 

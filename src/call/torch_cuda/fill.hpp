@@ -10,9 +10,10 @@ namespace samebits::detail {
 /// Lays out `count` elements. It checks, and reserves nothing.
 FillLayout fill_layout(const Draws& draws, const AnyDistribution& distribution, int64_t count);
 
-/// Draws a tensor, or a region of one. Call it after the other checks.
+/// Draws a tensor, or a region of one. Call it after the other checks. A normal may have a mean
+/// and a std as `moments`, to apply in steps.
 Tensor fill(Call& call, Draws& draws, const AnyDistribution& distribution, const Shape& shape,
-            const Region& region, const Tensor& out);
+            const Region& region, const Tensor& out, std::span<const Moment> moments = {});
 
 /// The whole of an operator whose distribution has only numbers as parameters.
 template <class Options>

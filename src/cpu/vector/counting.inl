@@ -65,17 +65,78 @@ HWY_INLINE U32 count_below(const int32_t* nodes, const int32_t* keys, const uint
                  hn::ConcatLowerUpper(du32, second, first));
 }
 
-#else
+#elif HWY_TARGET == HWY_AVX3
 
 HWY_INLINE U32 count_below(const int32_t* nodes, const int32_t* keys, const uint32_t* indices) {
   alignas(64) uint32_t below[kLanes32] = {};
   for (int i = 0; i < kLanes32; ++i) {
     const int32_t* node = nodes + size_t{indices[i]} * SearchTree::kKeys;
-    for (int k = 0; k < SearchTree::kKeys; k += kLanes32) {
-      below[i] += hn::CountTrue(di32, hn::Lt(hn::Load(di32, node + k), hn::Set(di32, keys[i])));
-    }
+    below[i] = hn::CountTrue(di32, hn::Lt(hn::Load(di32, node), hn::Set(di32, keys[i])));
   }
   return hn::Load(du32, below);
+}
+
+/// A binary search for each lane, in a heap that permutations read from registers.
+template <int Levels>
+HWY_INLINE void search_heap(const int32_t* heap, BucketRule rule, const uint8_t* x, int count,
+                            uint32_t* indices) {
+  const auto among32 = [=](int first, __m512i node) HWY_ATTR {
+    return _mm512_permutex2var_epi32(_mm512_load_si512(heap + first), node,
+                                     _mm512_load_si512(heap + first + 16));
+  };
+  const auto either = [](__m512i node, int bit, __m512i clear, __m512i set) HWY_ATTR {
+    return _mm512_mask_blend_epi32(_mm512_test_epi32_mask(node, _mm512_set1_epi32(bit)), clear,
+                                   set);
+  };
+  const auto among64 = [=](int first, __m512i node) HWY_ATTR {
+    return either(node, 32, among32(first, node), among32(first + 32, node));
+  };
+  constexpr int kSideBySide = 4;
+  for (int i = 0; i < count; i += kSideBySide * kLanes32) {
+    __m512i keys[kSideBySide];
+    __m512i nodes[kSideBySide];
+#pragma GCC unroll 4
+    for (int j = 0; j < kSideBySide; ++j) {
+      const int at = std::min(i + j * kLanes32, count - kLanes32);
+      __builtin_prefetch(x + 4 * (at + count));
+      keys[j] = value_keys(rule, load_bytes(di32, x + 4 * at)).raw;
+      nodes[j] = _mm512_set1_epi32(1);
+    }
+#pragma GCC unroll 8
+    for (int level = 0; level < Levels; ++level) {
+#pragma GCC unroll 4
+      for (int j = 0; j < kSideBySide; ++j) {
+        const __m512i node = nodes[j];
+        const __m512i limit = level < 6 ? among32(level / 5 * 32, node)
+                              : level == 6
+                                  ? among64(64, node)
+                                  : either(node, 64, among64(128, node), among64(192, node));
+        const __m512i left = _mm512_add_epi32(node, node);
+        nodes[j] = _mm512_mask_add_epi32(left, _mm512_cmplt_epi32_mask(limit, keys[j]), left,
+                                         _mm512_set1_epi32(1));
+      }
+    }
+#pragma GCC unroll 4
+    for (int j = 0; j < kSideBySide; ++j)
+      hn::Store(hn::Sub(U32{nodes[j]}, splat32(1 << Levels)), du32, indices + i + j * kLanes32);
+  }
+}
+
+#else
+
+HWY_INLINE U32 count_below(const int32_t* nodes, const int32_t* keys, const uint32_t* indices) {
+  const auto minus_counts = [=](int i) HWY_ATTR {
+    const int32_t* node = nodes + size_t{indices[i]} * SearchTree::kKeys;
+    I32 sum = hn::Zero(di32);
+#pragma GCC unroll 4
+    for (int k = 0; k < SearchTree::kKeys; k += kLanes32)
+      sum = hn::Add(
+          sum, hn::VecFromMask(di32, hn::Lt(hn::Load(di32, node + k), hn::Set(di32, keys[i]))));
+    return sum.raw;
+  };
+  const I32 sums(vpaddq_s32(vpaddq_s32(minus_counts(0), minus_counts(1)),
+                            vpaddq_s32(minus_counts(2), minus_counts(3))));
+  return hn::BitCast(du32, hn::Neg(sums));
 }
 
 #endif
@@ -88,16 +149,29 @@ HWY_INLINE void search_level(const int32_t* nodes, const int32_t* keys, int coun
   }
 }
 
+HWY_INLINE void search(const SearchTree& tree, const BucketRule& rule, const uint8_t* x, int count,
+                       uint32_t* indices) {
+#if HWY_TARGET == HWY_AVX3
+  if (tree.heap_levels == SearchTree::kSmallHeap)
+    return search_heap<SearchTree::kSmallHeap>(tree.heap, rule, x, count, indices);
+  if (tree.heap_levels == SearchTree::kLargeHeap)
+    return search_heap<SearchTree::kLargeHeap>(tree.heap, rule, x, count, indices);
+#endif
+  alignas(64) int32_t keys[SearchTree::kBlock];
+  search_root(tree.level[0], rule, x, count, keys, indices);
+  for (int level = 1; level < tree.levels; ++level)
+    search_level(tree.level[level], keys, count, indices);
+}
+
 inline void bucketize(const SearchTree& tree, const BucketRule& rule, const uint8_t* x, int count,
                       int size, bool uncached, uint8_t* out) {
-  alignas(64) int32_t keys[SearchTree::kBlock];
   alignas(64) uint32_t indices[SearchTree::kBlock];
-  search_root(tree.level[0], rule, x, count, keys, indices);
-  for (int level = 1; level < tree.levels; ++level) {
-    search_level(tree.level[level], keys, count, indices);
-  }
+  search(tree, rule, x, count, indices);
   if (size == 4) {
     std::memcpy(out, indices, 4 * static_cast<size_t>(count));
+  } else if (uncached && reinterpret_cast<uintptr_t>(out) % 64 == 0) {
+    for (int i = 0; i < count; i += kLanes64)
+      hn::Stream(load_widened(indices + i), du64, reinterpret_cast<uint64_t*>(out) + i);
   } else if (uncached && reinterpret_cast<uintptr_t>(out) % 16 == 0) {
     const hn::Full128<uint64_t> two;
     for (int i = 0; i < count; i += 2) {

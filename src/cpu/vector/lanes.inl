@@ -48,25 +48,33 @@ HWY_INLINE void store_narrowed(U32 v, uint8_t* to) {
     store_bytes(hn::PromoteTo(du64, hn::UpperHalf(half, v)), to + 8 * kLanes64);
   } else if constexpr (sizeof(T) == 4) {
     store_bytes(v, to);
-  } else {
+  } else if constexpr (HWY_TARGET == HWY_AVX2) {
     store_bytes(hn::DemoteTo(hn::Rebind<T, hn::ScalableTag<int32_t>>(), hn::BitCast(di32, v)), to);
+  } else {
+    store_bytes(hn::TruncateTo(hn::Rebind<T, hn::ScalableTag<uint32_t>>(), v), to);
   }
 }
 
 /// Bit i is lane i.
 template <class M>
 HWY_INLINE uint32_t bits_of(M mask) {
+#if HWY_TARGET == HWY_AVX3
+  return mask.raw;
+#else
   uint8_t bytes[8] = {};
   hn::StoreMaskBits(du32, mask, bytes);
-  return kLanes32 > 8 ? bytes[0] | bytes[1] << 8 : bytes[0];
+  return bytes[0];
+#endif
 }
 
 /// With the low half of each lane from one vector and the high half from another.
 HWY_INLINE U32 halves(U32 low, U32 high) {
 #if HWY_TARGET == HWY_AVX2
   return U32{_mm256_blend_epi16(low.raw, high.raw, 0xAA)};
+#elif HWY_TARGET == HWY_AVX3
+  return U32{_mm512_ternarylogic_epi32(low.raw, high.raw, splat32(0xFFFF).raw, 0xE4)};
 #else
-  return hn::BitCast(du32, hn::OddEven(hn::BitCast(du16, high), hn::BitCast(du16, low)));
+  return U32(vbslq_u32(splat32(0xFFFF).raw, low.raw, high.raw));
 #endif
 }
 
@@ -79,7 +87,9 @@ HWY_INLINE F32 small_to_float(U32 v) { return hn::ConvertTo(df32, hn::BitCast(di
 
 /// Toward zero, for lanes that fit. Highway's conversion spends three more steps on saturating.
 HWY_INLINE I32 truncated(F32 v) {
-#if HWY_TARGET == HWY_AVX2
+#if HWY_TARGET == HWY_AVX3
+  return I32{_mm512_cvttps_epi32(v.raw)};
+#elif HWY_TARGET == HWY_AVX2
   return I32{_mm256_cvttps_epi32(v.raw)};
 #else
   return hn::ConvertTo(di32, v);

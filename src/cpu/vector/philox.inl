@@ -1,26 +1,7 @@
 // Philox on vectors, one GPU thread a lane.
 
-// AVX2 gathers the products' high words in one shuffle, if lanes 1 and 2 of every four may trade
-// places. So words 1 and 3 of a counter are kept traded against words 0 and 2: a round then mixes
-// like with like, and after an even number of rounds words 0 and 2 are back in order.
-#if HWY_TARGET == HWY_AVX2
-HWY_INLINE U32 traded(U32 v) { return U32{_mm256_shuffle_epi32(v.raw, 0xD8)}; }
-
-HWY_INLINE U32 traded_high_words(U32 a, U32 factor) {
-  const F32 even = hn::BitCast(df32, hn::MulEven(a, factor));
-  const F32 odd = hn::BitCast(df32, hn::MulEven(hn::Shuffle2301(a), factor));
-  return hn::BitCast(du32, F32{_mm256_shuffle_ps(even.raw, odd.raw, 0xDD)});
-}
-#else
-HWY_INLINE U32 traded(U32 v) { return v; }
-
-HWY_INLINE U32 traded_high_words(U32 a, U32 factor) {
-  const U64 even = hn::ShiftRight<32>(hn::MulEven(a, factor));
-  const U64 odd = hn::MulEven(hn::Shuffle2301(a), factor);
-  return hn::OddEven(hn::BitCast(du32, odd), hn::BitCast(du32, even));
-}
-#endif
-
+// Words 1 and 3 of a counter are kept traded() against words 0 and 2. A round then mixes like with
+// like, and after an even number of rounds words 0 and 2 are back in order.
 struct Counters {
   U32 c0, c1, c2, c3;
 
@@ -29,10 +10,15 @@ struct Counters {
   HWY_INLINE Counters(U32 w0, U32 w1, U32 w2, U32 w3) : c0(w0), c1(w1), c2(w2), c3(w3) {}
 
   HWY_INLINE void round(U32 k0, U32 k1) {
-    const U32 m0 = splat32(kPhiloxMultiplier0);
-    const U32 m1 = splat32(kPhiloxMultiplier1);
-    *this = {hn::Xor(traded_high_words(c2, m1), hn::Xor(c1, k0)), hn::Mul(c2, m1),
-             hn::Xor(traded_high_words(c0, m0), hn::Xor(c3, k1)), hn::Mul(c0, m0)};
+    const WideProduct p = wide_product(c0, splat32(kPhiloxMultiplier0));
+    const WideProduct q = wide_product(c2, splat32(kPhiloxMultiplier1));
+    *this = {mixed(q.traded_high, c1, k0), q.low, mixed(p.traded_high, c3, k1), p.low};
+  }
+
+  /// The product comes last, since it is ready last.
+  static HWY_INLINE U32 mixed(U32 product, U32 word, U32 key) {
+    return HWY_TARGET == HWY_AVX3 ? hn::Xor3(product, word, key)
+                                  : hn::Xor(product, hn::Xor(word, key));
   }
 
   /// After the last round.
@@ -58,7 +44,7 @@ struct RoundKeys {
 class RowWords {
  public:
   /// A round waits for its multiplications, so several vectors advance side by side.
-  static constexpr int kThreads = std::min(4 * kLanes32, 32);
+  static constexpr int kThreads = 4 * kLanes32;
   static_assert(kTile % kThreads == 0);
 
   HWY_INLINE explicit RowWords(const Row& row) : keys_(row.seed), ahead_(row.ahead) {
@@ -99,11 +85,11 @@ class RowWords {
 
  private:
   HWY_INLINE Counters after_two_rounds(U32 threads) const {
-    const U32 m0 = splat32(kPhiloxMultiplier0);
-    const U32 m1 = splat32(kPhiloxMultiplier1);
-    const U32 c0 = hn::Xor(traded_high_words(threads, m1), splat32(keys_.k0[0]));
-    return {hn::Xor(hn::Mul(threads, m1), splat32(keys_.k0[1])), hn::Zero(du32),
-            hn::Xor(traded_high_words(c0, m0), splat32(keys_.k1[1])), hn::Mul(c0, m0)};
+    const WideProduct q = wide_product(threads, splat32(kPhiloxMultiplier1));
+    const WideProduct p =
+        wide_product(hn::Xor(q.traded_high, splat32(keys_.k0[0])), splat32(kPhiloxMultiplier0));
+    return {hn::Xor(q.low, splat32(keys_.k0[1])), hn::Zero(du32),
+            hn::Xor(p.traded_high, splat32(keys_.k1[1])), p.low};
   }
 
   RoundKeys keys_;

@@ -47,4 +47,26 @@ inline constexpr std::array<SineRow, 513> kSineRows = [] {
   return rows;
 }();
 
+using SineColumn = std::array<uint32_t, 64>;
+
+/// The rows for the first half of each segment of the first quadrant, to be held in registers.
+struct alignas(64) SineColumns {
+  SineColumn constants;
+  SineColumn factors;
+};
+
+constexpr SineColumns sine_columns(uint32_t SineRow::*constant, uint32_t SineRow::*factors) {
+  SineColumns columns{};
+  for (size_t segment = 0; segment < columns.constants.size(); ++segment) {
+    columns.constants[segment] = kSineRows[2 * segment].*constant;
+    columns.factors[segment] = kSineRows[2 * segment].*factors;
+  }
+  return columns;
+}
+
+inline constexpr SineColumns kSineColumns =
+    sine_columns(&SineRow::sine_constant, &SineRow::sine_factors);
+inline constexpr SineColumns kCosineColumns =
+    sine_columns(&SineRow::cosine_constant, &SineRow::cosine_factors);
+
 }  // namespace samebits::detail::cpu

@@ -20,8 +20,10 @@ Tensor normal(Turn& turn, const Shape& shape, const NormalOptions& options, bool
     fill_in_pairs(turn.state(), PairNormal::of(machine, dtype, given.fill_mean(), given.fill_std()),
                   {shape, box, y});
   }
-  if (given.in_steps())
-    given.finish(call, shape, options.region, machine.scalar(dtype, given.mean.number), y);
+  if (!given.in_steps()) return y;
+  const auto [mean, std] =
+      given.steps(shape, options.region, machine.scalar(dtype, given.mean.number));
+  call.backend().apply_moments(mean, std, y);
   return y;
 }
 

@@ -8,10 +8,10 @@ Tensor draw_normal(Draws& draws, const Shape& shape, const NormalOptions& option
   const NormalArguments given(call, shape, options);
   const Normal first_step =
       Normal::of(draws.release(), options.dtype, given.fill_mean(), given.fill_std());
-  Tensor y = fill(call, draws, first_step, shape, options.region, options.out);
-  if (given.in_steps())
-    given.finish(call, shape, options.region, round_to(options.dtype, given.mean.number), y);
-  return y;
+  if (!given.in_steps()) return fill(call, draws, first_step, shape, options.region, options.out);
+  const std::array steps =
+      given.steps(shape, options.region, round_to(options.dtype, given.mean.number));
+  return fill(call, draws, first_step, shape, options.region, options.out, steps);
 }
 
 }  // namespace samebits::detail

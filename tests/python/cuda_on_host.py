@@ -1,0 +1,74 @@
+"""Runs under tests/trace, where "cuda" memory is the host's and PyTorch's kernels do not run.
+
+Ours run on the host. So all that lies between a CUDA tensor and a kernel's body is the real thing.
+"""
+
+import ctypes
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+
+sys.path.insert(0, str(Path(__file__).parent))
+from support import FLOATS, assert_same_bits, ramp
+
+import samebits as sb
+from samebits.verify import _runs
+from samebits.verify.__main__ import main
+from samebits.verify._calls import Call, to_numpy, to_torch
+from samebits.verify._ours import needs_pytorch
+from samebits.verify._report import Report
+
+module = ctypes.CDLL(os.environ["HOST_DRIVER"])
+module.samebits_host_driver.restype = ctypes.c_void_p
+ctypes.pythonapi.PyCapsule_New.restype = ctypes.py_object
+address = ctypes.c_void_p(module.samebits_host_driver())
+sb._core.substitute_driver(ctypes.pythonapi.PyCapsule_New(address, None, None))
+
+
+def check(call, *arrays):
+    """On "cuda" tensors, a call gives "cuda" tensors with the CPU's bits."""
+    results, expected = call(*(to_torch(a, "cuda") for a in arrays)), call(*arrays)
+    if not isinstance(results, list | tuple):
+        results, expected = [results], [expected]
+    for result, values in zip(results, expected, strict=True):
+        assert result.is_cuda
+        assert_same_bits(to_numpy(result), values)
+
+
+stream = {"seed": 1, "gpu": "2x256"}
+for dtype in FLOATS:
+    x = ramp((30, 100), dtype)
+    with torch.cuda.stream(torch.cuda.Stream()):
+        check(lambda x: sb.dropout(x, 0.3, **stream), x)
+    check(lambda x: sb.normal(x.shape, [0.5] * 100, x, **stream, dtype=x.dtype), abs(x))
+    check(lambda x: sb.uniform((2, 30, 100), **stream, dtype=x.dtype, region=1, out=x), x)
+    check(lambda x: sb.multinomial(x, 3, **stream), abs(x))
+    check(lambda x: sb.bucketize(x, [-1, 0, 2]), x)
+limits = np.float32([0, 1, 2])
+check(lambda b: sb.bucketize([0.5, 7], b), limits)
+check(lambda b: sb.boosted_trees_bucketize([[0.5]], [b]), limits)
+check(lambda b: sb.boosted_trees_bucketize([[0.5], b], [[0, 1], [1, 2]]), limits)
+check(lambda b: sb.ops.run("bucketize", {"x": [0.5], "boundaries": b})["y"], limits)
+check(lambda n: sb.sequence_mask(n), np.int16([3, 1]))
+
+# PyTorch's side has no values here, so this differs. It must still end, with its recording whole.
+path = Path(os.environ["RECORDING"])
+assert main(["--record", str(path)]) == 1
+recording = _runs.loads(path.read_text())
+assert _runs.why_not_on_cuda(recording) == ""
+
+# Against our own CPU results, every call through the CUDA back end is equal.
+calls = [Call(**entry["call"]) for entry in recording["calls"]]
+ours, on_cuda, report = _runs._ours(recording, "cpu"), _runs._ours(recording, "cuda"), Report()
+for call, entry in zip(calls, recording["calls"], strict=True):
+    if not needs_pytorch(call):
+        expected = ours.run(call)
+        assert expected.offset == entry["next_offset"], call
+        report.add(
+            call, "cuda", on_cuda.run(call), expected.outputs, expected.offset, _runs.compare
+        )
+assert report.passed, report
+print(report)
