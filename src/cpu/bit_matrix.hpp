@@ -4,6 +4,12 @@
 
 namespace samebits::detail::cpu {
 
+constexpr int reversed_bits(int value, int count) {
+  int result = 0;
+  for (int bit = 0; bit < count; ++bit) result = 2 * result + (value >> bit & 1);
+  return result;
+}
+
 /// Two packed masks hold `batches` matrices of bits each. Those of `to` have `rows` rows of
 /// `columns`, and are the transposes of those of `from`.
 void transpose_bits(const Tensor& from, int64_t batches, int64_t rows, int64_t columns,

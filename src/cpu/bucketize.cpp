@@ -5,6 +5,7 @@
 #include "core/overlap.hpp"
 #include "core/threads.hpp"
 #include "cpu/backend.hpp"
+#include "cpu/bit_matrix.hpp"
 #include "cpu/blocks.hpp"
 
 namespace samebits::detail {
@@ -75,7 +76,7 @@ SearchTree build_tree(const BucketRule& rule, const Feature& feature, Node* node
   for (int level = 0, node = 1; level < tree.heap_levels; ++level) {
     for (int k = 0; k < 1 << level; ++k, ++node)
       nodes[node / SearchTree::kKeys].keys[node % SearchTree::kKeys] =
-          key(((2 * k + 1) << (tree.heap_levels - 1 - level)) - 1);
+          key(((2 * cpu::reversed_bits(k, level) + 1) << (tree.heap_levels - 1 - level)) - 1);
   }
   return tree;
 }

@@ -27,6 +27,7 @@
 #include <bit>
 #include <cstring>
 
+#include "cpu/bit_matrix.hpp"
 #include "cpu/kernels.hpp"
 #include "cpu/vector/log2_rows.hpp"
 #include "cpu/vector/sine_rows.hpp"

@@ -40,6 +40,7 @@ class Scenarios {
       samplers(dtype);
       multinomials(dtype);
       cpu_stream(dtype);
+      shortcuts(dtype);
     }
     for (const DType dtype : kResultTypes) {
       integers(dtype);
@@ -283,6 +284,22 @@ class Scenarios {
            "bucketize in ", dtype);
     }
     for (const Tensor& y : boosted_trees_bucketize(values, boundaries)) keep(y, "boosted trees");
+  }
+
+  /// The shapes for which the CPU has a way of its own.
+  void shortcuts(DType dtype) {
+    const Tensor mean = put(awkward_values({200, 64}, dtype));
+    keep(normal({200, 64}, stream(), {mean, 2, dtype, {{5, 190}, {3, 40}}}), "columns ", dtype);
+    for (const Shape& shape : {Shape{2, 70, 3, 200}, {3, 5, 3, 3}}) {
+      const Tensor dense = put(ramp({shape[0], shape[2], shape[3], shape[1]}, dtype));
+      const Shape& s = dense.byte_strides();
+      const Tensor last(dense.data(), dtype, shape, {s[0], s[3], s[1], s[2]}, device_,
+                        dense.owner());
+      const auto [y, mask] =
+          dropout(last, 0.3, stream(), {.dim_order = Shape{0, 2, 3, 1}, .out = last});
+      keep(y, "channels_last ", dtype);
+      keep(mask, "channels_last mask ", dtype);
+    }
   }
 
   /// It has no CUDA form, so it runs on the CPU for any device.

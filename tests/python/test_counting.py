@@ -126,3 +126,13 @@ def test_positions_round_to_a_float32_length():
     x = np.float32(2**25 + 8)
     y = sb.sequence_mask(x, 2**25 + 16, "bool")
     assert_same_bits(y[-40:], np.arange(2**25 - 24, 2**25 + 16).astype(np.float32) < x)
+
+
+@pytest.mark.parametrize("count", [0, 1, 30, 31, 32, 33, 200, 254, 255, 256])
+def test_many_values_among_few_boundaries(count, every_setting):
+    x = sb.randint(3001, -9, 300, seed=0, dtype="float32")
+    for right in (False, True):
+        expected = np.searchsorted(np.arange(count), x, "right" if right else "left")
+        for dtype in ("int32", "int64"):
+            limits = np.arange(count, dtype="f4")
+            assert np.array_equal(sb.bucketize(x, limits, right=right, dtype=dtype), expected)

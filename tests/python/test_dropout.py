@@ -139,3 +139,15 @@ def test_strides_and_alignment_change_nothing(dtype, every_setting):
         assert_same_bits(mask, expected_mask)
         dx = sb.dropout_backward(layout(x), mask.repeat(2)[::2], 0.2)
         assert_same_bits(dx, sb.dropout_backward(x, mask, 0.2))
+
+
+@pytest.mark.parametrize("shape", [(3, 70, 9, 62), (1, 130, 8, 80), (40, 3, 2, 6), (2, 2, 1, 2)])
+def test_channels_last_is_the_dropout_of_its_memory(shape, every_setting):
+    memory = ramp([shape[axis] for axis in (0, 2, 3, 1)]) + 0.01
+    expected = sb.dropout(memory, 0.3, seed=1, gpu="T4")[0].transpose(0, 3, 1, 2)
+    last = memory.transpose(0, 3, 1, 2)
+    for x, out in [(last, np.empty_like(last)), (last, None), (last.copy(), None)]:
+        y, mask = sb.dropout(x, 0.3, seed=1, gpu="T4", dim_order=(0, 2, 3, 1), out=out)
+        assert_same_bits(y, expected)
+        packed = np.packbits(expected != 0, bitorder="little")
+        assert mask.tobytes() == packed.tobytes().ljust(mask.size, b"\0")

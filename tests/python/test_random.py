@@ -200,3 +200,12 @@ def test_small_tensors_are_the_same_on_every_gpu():
     for gpu in sb.gpus():
         count = min(gpu.sms * gpu.threads_per_sm, 16384)
         assert_same_bits(sb.normal(count, seed=7, gpu=gpu.name), expected[:count])
+
+
+@pytest.mark.parametrize("gpu", ["1x256", "3x256"])
+def test_the_columns_of_a_matrix_whose_rows_divide_the_threads(gpu, every_setting):
+    for dtype in ("float16", "float64"):
+        whole = sb.normal((700, 128), seed=1, offset=6, gpu=gpu, dtype=dtype)
+        for region in (np.s_[:, 5:70], np.s_[3:9, 100:], np.s_[5:699, :2]):
+            part = sb.normal(whole.shape, seed=1, offset=6, gpu=gpu, dtype=dtype, region=region)
+            assert_same_bits(part, whole[region])

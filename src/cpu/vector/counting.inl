@@ -76,49 +76,65 @@ HWY_INLINE U32 count_below(const int32_t* nodes, const int32_t* keys, const uint
   return hn::Load(du32, below);
 }
 
-/// A binary search for each lane, in a heap that permutations read from registers.
+/// A binary search for each lane, with keys that permutations read from registers. Step i sets bit
+/// i of a lane's path, which is how the heap's levels are ordered.
 template <int Levels>
-HWY_INLINE void search_heap(const int32_t* heap, BucketRule rule, const uint8_t* x, int count,
-                            uint32_t* indices) {
-  const auto among32 = [=](int first, __m512i node) HWY_ATTR {
-    return _mm512_permutex2var_epi32(_mm512_load_si512(heap + first), node,
-                                     _mm512_load_si512(heap + first + 16));
+HWY_INLINE U32 search_heap(const int32_t* heap, I32 key) {
+  constexpr int kInPath = 5;
+  alignas(64) static constexpr std::array<int32_t, 32> kBucketOfPath = [] {
+    std::array<int32_t, 32> buckets{};
+    for (int path = 0; path < 32; ++path)
+      buckets[path] = reversed_bits(path, kInPath) << (Levels - kInPath);
+    return buckets;
+  }();
+  __m512i path = _mm512_setzero_si512();
+  const auto among32 = [&](const int32_t* keys) HWY_ATTR {
+    return _mm512_permutex2var_epi32(_mm512_load_si512(keys), path, _mm512_load_si512(keys + 16));
   };
-  const auto either = [](__m512i node, int bit, __m512i clear, __m512i set) HWY_ATTR {
-    return _mm512_mask_blend_epi32(_mm512_test_epi32_mask(node, _mm512_set1_epi32(bit)), clear,
-                                   set);
+  const auto passes = [&](__m512i limit)
+                          HWY_ATTR { return _mm512_cmplt_epi32_mask(limit, key.raw); };
+  const auto with_bit = [](__m512i bits, __mmask16 where, int bit) HWY_ATTR {
+    return _mm512_mask_or_epi32(bits, where, bits, _mm512_set1_epi32(bit));
   };
-  const auto among64 = [=](int first, __m512i node) HWY_ATTR {
-    return either(node, 32, among32(first, node), among32(first + 32, node));
+#pragma GCC unroll 5
+  for (int level = 0; level < kInPath; ++level) {
+    const __m512i limit =
+        level == 0 ? _mm512_set1_epi32(heap[1])
+                   : _mm512_permutexvar_epi32(path, _mm512_loadu_si512(heap + (1 << level)));
+    path = with_bit(path, passes(limit), 1 << level);
+  }
+  const __m512i bucket = among32(kBucketOfPath.data());
+  if constexpr (Levels == kInPath) return U32{bucket};
+  const __mmask16 sixth = passes(among32(heap + 32));
+  const auto among64 = [&](const int32_t* keys) HWY_ATTR {
+    return _mm512_mask_blend_epi32(sixth, among32(keys), among32(keys + 32));
   };
-  constexpr int kSideBySide = 4;
-  for (int i = 0; i < count; i += kSideBySide * kLanes32) {
-    __m512i keys[kSideBySide];
-    __m512i nodes[kSideBySide];
-#pragma GCC unroll 4
-    for (int j = 0; j < kSideBySide; ++j) {
-      const int at = std::min(i + j * kLanes32, count - kLanes32);
-      __builtin_prefetch(x + 4 * (at + count));
-      keys[j] = value_keys(rule, load_bytes(di32, x + 4 * at)).raw;
-      nodes[j] = _mm512_set1_epi32(1);
+  const __mmask16 seventh = passes(among64(heap + 64));
+  const __mmask16 eighth =
+      passes(_mm512_mask_blend_epi32(seventh, among64(heap + 128), among64(heap + 192)));
+  return U32{with_bit(with_bit(with_bit(bucket, sixth, 4), seventh, 2), eighth, 1)};
+}
+
+/// Each vector is stored at once, so that memory works while the next is searched.
+template <int Levels>
+HWY_INLINE void bucketize_by_heap(const int32_t* heap, BucketRule rule, const uint8_t* x, int count,
+                                  int size, bool streams, uint8_t* out) {
+  const hn::Half<hn::ScalableTag<uint32_t>> half;
+#pragma GCC unroll 2
+  for (int i = 0; i < count; i += kLanes32) {
+    __builtin_prefetch(x + 4 * (i + count));
+    const U32 buckets = search_heap<Levels>(heap, value_keys(rule, load_bytes(di32, x + 4 * i)));
+    if (size == 4) {
+      store_bytes(buckets, out + 4 * i);
+    } else if (streams) {
+      auto* to = reinterpret_cast<uint64_t*>(out) + i;
+      hn::Stream(hn::PromoteTo(du64, hn::LowerHalf(half, buckets)), du64, to);
+      hn::Stream(hn::PromoteTo(du64, hn::UpperHalf(half, buckets)), du64, to + kLanes64);
+    } else {
+      __builtin_prefetch(out + 8 * (i + count));
+      __builtin_prefetch(out + 8 * (i + count) + 64);
+      store_narrowed<uint64_t>(buckets, out + 8 * i);
     }
-#pragma GCC unroll 8
-    for (int level = 0; level < Levels; ++level) {
-#pragma GCC unroll 4
-      for (int j = 0; j < kSideBySide; ++j) {
-        const __m512i node = nodes[j];
-        const __m512i limit = level < 6 ? among32(level / 5 * 32, node)
-                              : level == 6
-                                  ? among64(64, node)
-                                  : either(node, 64, among64(128, node), among64(192, node));
-        const __m512i left = _mm512_add_epi32(node, node);
-        nodes[j] = _mm512_mask_add_epi32(left, _mm512_cmplt_epi32_mask(limit, keys[j]), left,
-                                         _mm512_set1_epi32(1));
-      }
-    }
-#pragma GCC unroll 4
-    for (int j = 0; j < kSideBySide; ++j)
-      hn::Store(hn::Sub(U32{nodes[j]}, splat32(1 << Levels)), du32, indices + i + j * kLanes32);
   }
 }
 
@@ -149,29 +165,23 @@ HWY_INLINE void search_level(const int32_t* nodes, const int32_t* keys, int coun
   }
 }
 
-HWY_INLINE void search(const SearchTree& tree, const BucketRule& rule, const uint8_t* x, int count,
-                       uint32_t* indices) {
-#if HWY_TARGET == HWY_AVX3
-  if (tree.heap_levels == SearchTree::kSmallHeap)
-    return search_heap<SearchTree::kSmallHeap>(tree.heap, rule, x, count, indices);
-  if (tree.heap_levels == SearchTree::kLargeHeap)
-    return search_heap<SearchTree::kLargeHeap>(tree.heap, rule, x, count, indices);
-#endif
-  alignas(64) int32_t keys[SearchTree::kBlock];
-  search_root(tree.level[0], rule, x, count, keys, indices);
-  for (int level = 1; level < tree.levels; ++level)
-    search_level(tree.level[level], keys, count, indices);
-}
-
 inline void bucketize(const SearchTree& tree, const BucketRule& rule, const uint8_t* x, int count,
                       int size, bool uncached, uint8_t* out) {
+#if HWY_TARGET == HWY_AVX3
+  const bool streams = uncached && reinterpret_cast<uintptr_t>(out) % 64 == 0;
+  if (tree.heap_levels == SearchTree::kSmallHeap)
+    return bucketize_by_heap<SearchTree::kSmallHeap>(tree.heap, rule, x, count, size, streams, out);
+  if (tree.heap_levels == SearchTree::kLargeHeap)
+    return bucketize_by_heap<SearchTree::kLargeHeap>(tree.heap, rule, x, count, size, streams, out);
+#endif
+  alignas(64) int32_t keys[SearchTree::kBlock];
   alignas(64) uint32_t indices[SearchTree::kBlock];
-  search(tree, rule, x, count, indices);
+  search_root(tree.level[0], rule, x, count, keys, indices);
+  for (int level = 1; level < tree.levels; ++level) {
+    search_level(tree.level[level], keys, count, indices);
+  }
   if (size == 4) {
     std::memcpy(out, indices, 4 * static_cast<size_t>(count));
-  } else if (uncached && reinterpret_cast<uintptr_t>(out) % 64 == 0) {
-    for (int i = 0; i < count; i += kLanes64)
-      hn::Stream(load_widened(indices + i), du64, reinterpret_cast<uint64_t*>(out) + i);
   } else if (uncached && reinterpret_cast<uintptr_t>(out) % 16 == 0) {
     const hn::Full128<uint64_t> two;
     for (int i = 0; i < count; i += 2) {
