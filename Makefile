@@ -85,13 +85,15 @@ format: .venv/dev-tools
 	$(APT) clang-format
 	scripts/lint --format
 
-bench: package .venv/dev-tools
+# Its peer is the newest PyTorch.
+bench: wheel newest-tools .venv/dev-tools
 	$(APT) libbenchmark-dev
-	$(PIP) matplotlib
-	[ "$$(uname -m)" != x86_64 ] || $(PIP) --no-deps mkl
+	$(NEWEST)/bin/pip install --quiet --force-reinstall --no-deps build/wheels/*.whl
+	$(NEWEST)/bin/pip install --quiet jax matplotlib
+	[ "$$(uname -m)" != x86_64 ] || $(NEWEST)/bin/pip install --quiet --no-deps mkl
 	cmake --preset dev --log-level=WARNING -DSAMEBITS_BENCH=ON
 	cmake --build build/dev --target samebits_bench
-	$(BIN)/python bench/run.py --kernels build/dev/bench/samebits_bench --write
+	$(NEWEST)/bin/python bench/run.py --kernels build/dev/bench/samebits_bench --write
 
 portability: package .venv/dev-tools
 	$(APT) clang libclang-rt-dev g++-aarch64-linux-gnu qemu-user

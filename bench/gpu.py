@@ -10,7 +10,7 @@ import torch
 from torch.nn import functional
 
 import samebits as sb
-from samebits.verify._runs import rules_for
+from samebits._releases import nearest_known
 
 # Several times the largest L2 cache, so that no call finds its data there.
 N = 2**27
@@ -51,6 +51,61 @@ def require_equal(name: str, ours: Callable[[], Any], theirs: Callable[[], Any])
         raise SystemExit(f"{name}: the result differs from PyTorch's")
 
 
+def other_operators(stream: dict[str, Any]) -> None:
+    def both(name: str, ours: Callable[[], Any], peer_name: str, peer: Callable[[], Any]) -> None:
+        require_equal(name, ours, peer)
+        report(name, ours, f"`{peer_name}`", peer, 1)
+
+    y = torch.empty(N, device="cuda")
+    for name, given in [
+        ("exponential", ()),
+        ("log_normal", ()),
+        ("cauchy", ()),
+        ("geometric", (0.2,)),
+    ]:
+        ours = partial(getattr(sb, name), N, *given, **stream, out=y)
+        both(name, ours, f"Tensor.{name}_", partial(getattr(y, f"{name}_"), *given))
+    tens = torch.full((N // 8,), 10.0, device="cuda")
+    for ours, theirs in [(sb.poisson, torch.poisson), (sb.standard_gamma, torch._standard_gamma)]:
+        both(
+            f"{ours.__name__}, 2^24 tens",
+            partial(ours, tens, **stream),
+            f"torch.{theirs.__name__}",
+            partial(theirs, tens),
+        )
+    weights = torch.rand(32, 128_256, device="cuda")
+    both(
+        "multinomial, 32 rows of 128,256",
+        partial(sb.multinomial, weights, **stream),
+        "torch.multinomial",
+        partial(torch.multinomial, weights, 1),
+    )
+    order = torch.empty(10**6, dtype=torch.int64, device="cuda")
+    both(
+        "randperm of 10^6",
+        partial(sb.randperm, 10**6, **stream, out=order),
+        "torch.randperm",
+        partial(torch.randperm, 10**6, out=order),
+    )
+    # By name, an input says on which device the mask is drawn.
+    inputs = {"shape": [8, 16, 1024, 1024], "p": y.new_full((1,), 0.1), "seed": 0, "offset": 0}
+    flags = torch.empty(N, dtype=torch.bool, device="cuda")
+    for backend in ["flash", "efficient"]:
+        attributes = {
+            "backend": backend,
+            "gpu": stream["gpu"],
+            "torch_version": stream["torch_version"],
+        }
+        mask = partial(sb.ops.run, "AttentionDropoutMask", inputs, attributes)
+        report(
+            f"the {backend} attention mask",
+            mask,
+            "`Tensor.bernoulli_`",
+            partial(flags.bernoulli_, 0.9),
+            1,
+        )
+
+
 def main() -> int:
     if not torch.cuda.is_available() or not sb.build_info()["cuda"]:
         print("the GPU benchmark needs a GPU, and samebits built with nvcc", file=sys.stderr)
@@ -58,7 +113,7 @@ def main() -> int:
     card = torch.cuda.get_device_properties(0)
     stream: dict[str, Any] = {
         "seed": 0,
-        "torch_version": rules_for(torch.__version__),
+        "torch_version": nearest_known(torch.__version__),
         "gpu": f"{card.multi_processor_count}x{card.max_threads_per_multi_processor}",
     }
     print(f"{card.name}, PyTorch {torch.__version__}, {N:,} elements.\n")
@@ -86,6 +141,7 @@ def main() -> int:
         sides = partial(sb.bucketize, x, boundaries), partial(torch.bucketize, x, boundaries)
         require_equal("bucketize", *sides)
         report(f"bucketize, {count:,} boundaries", sides[0], "`torch.bucketize`", sides[1], 2)
+    other_operators(stream)
     return 0
 
 

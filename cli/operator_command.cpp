@@ -88,9 +88,9 @@ Tensor read_file(const ops::Schema& schema, const ops::Port& port, const std::st
     if (variable != port.type || std::count(dtypes.begin(), dtypes.end(), array.dtype()) > 0)
       continue;
     const bool takes_float32 = std::count(dtypes.begin(), dtypes.end(), DType::Float32) > 0;
-    const DType fix = takes_float32 && (is_floating(array.dtype()) || is_floating(dtypes[0]))
-                          ? DType::Float32
-                          : std::count(dtypes.begin(), dtypes.end(), DType::Int64) > 0 && port.promotes ? DType::Int64 : dtypes[0];
+    const bool needs_floats = is_floating(array.dtype()) || is_floating(dtypes[0]);
+    const DType first = port.promotes ? DType::Int64 : dtypes[0];
+    const DType fix = takes_float32 && needs_floats ? DType::Float32 : first;
     fail_value(path, " must be ", alternatives(dtypes), ", got ", array.dtype(),
                ". Convert it first, as with array.astype('", fix, "')");
   }

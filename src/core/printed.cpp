@@ -80,6 +80,11 @@ class Reader {
   void skip(std::string_view characters) {
     for (take(rest_.find_first_not_of(characters)); peek() == '#';
          take(rest_.find_first_not_of(characters))) {
+      const size_t capitals =
+          std::min(rest_.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ", 1), rest_.size());
+      if (capitals > 1 && rest_.substr(capitals).find_first_of("/!?") == 0)
+        fail(detail::quoted(rest_.substr(0, rest_.find_first_of(kEnds, 1))),
+             " is a spreadsheet's error, and not a number");
       take(rest_.find('\n'));
     }
   }

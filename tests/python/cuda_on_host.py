@@ -5,6 +5,7 @@ Ours run on the host. So all that lies between a CUDA tensor and a kernel's body
 
 import ctypes
 import os
+import runpy
 import sys
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import numpy as np
 import torch
 
 sys.path.insert(0, str(Path(__file__).parent))
-from support import FLOATS, assert_same_bits, ramp
+from support import FLOATS, ROOT, assert_same_bits, ramp
 
 import samebits as sb
 from samebits.verify import _runs
@@ -53,6 +54,9 @@ check(lambda b: sb.boosted_trees_bucketize([[0.5]], [b]), limits)
 check(lambda b: sb.boosted_trees_bucketize([[0.5], b], [[0, 1], [1, 2]]), limits)
 check(lambda b: sb.ops.run("bucketize", {"x": [0.5], "boundaries": b})["y"], limits)
 check(lambda n: sb.sequence_mask(n), np.int16([3, 1]))
+
+# The benchmark needs values from PyTorch's kernels, but it must at least load.
+assert "other_operators" in runpy.run_path(str(ROOT / "bench/gpu.py"))
 
 # PyTorch's side has no values here, so this differs. It must still end, with its recording whole.
 path = Path(os.environ["RECORDING"])

@@ -132,6 +132,7 @@ def test_text_files(cli, assert_same, text):
         (b"1,2\n1,,2", "line 2: a number is missing before '2'"),
         (b"1,5;2,5", "line 1: commas stand beside other separators"),
         (b"1,000", "line 1: '000' follows a comma"),
+        (b"1\n#N/A\n2", "line 2: '#N/A' is a spreadsheet's error"),
         (b"1e999", "does not fit in float64"),
         (b"[1, 2", "a bracket is not closed"),
         (b"[1, 2, ..., 9]", "has '...' in place of some numbers"),
