@@ -96,9 +96,8 @@ class Program {
         among_many = true;
         if (equals != std::string::npos && is_literal(argument.substr(equals + 1)))
           argument.insert(equals + 1, " ");
-      } else if (argv[1] == std::string_view("identify") && is_printed(argument, argv[i - 1])) {
-        argument.insert(0, " ");
-      } else if (among_many && is_literal(argument)) {
+      } else if ((among_many && is_literal(argument)) ||
+                 (argv[1] == std::string_view("identify") && is_printed(argument, argv[i - 1]))) {
         argument.insert(0, " ");
       } else if (argument.starts_with('-')) {
         among_many = false;

@@ -175,7 +175,7 @@ class NamedCall {
       nb::list items;
       for (const auto& output : outputs.at(port.name))
         items.append(convert(output, port.name, items.size()));
-      if (port.arity == ops::Arity::Optional && items.size() == 0) continue;
+      if (port.arity == ops::Arity::Optional && outputs.at(port.name).empty()) continue;
       result[port.name.c_str()] = port.arity == ops::Arity::Dynamic ? nb::object(items) : items[0];
     }
     return result;

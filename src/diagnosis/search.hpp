@@ -31,7 +31,10 @@ struct Candidate {
   uint64_t seed;
   uint64_t offset;
 
-  friend auto operator<=>(const Candidate&, const Candidate&) = default;
+  bool operator==(const Candidate&) const = default;
+  bool operator<(const Candidate& other) const {
+    return std::tie(function, seed, offset) < std::tie(other.function, other.seed, other.offset);
+  }
 };
 
 /// What the threads of a scan find.
