@@ -72,8 +72,9 @@ test-slow: package cpp-tests
 	build/dev/tests/samebits_tests --gtest_also_run_disabled_tests --gtest_filter='*DISABLED_*'
 	$(BIN)/pytest -q --slow -m slow
 
+# It needs micromamba.
 lint: package .venv/dev-tools
-	$(APT) clang clang-format clang-tidy libbenchmark-dev
+	$(APT) clang clang-format libbenchmark-dev
 	scripts/lint
 
 # What follows from src/signatures.toml and from the table of cards.

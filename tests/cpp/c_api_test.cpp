@@ -141,7 +141,9 @@ TEST(CApi, Identify) {
   normal({50'000}, {77, 8, "T4"}, {.out = x.tensor});
   samebits_identification* found = nullptr;
   const samebits_range seeds{70, 10};
-  samebits_identify_options options{.seeds = &seeds, .seed_ranges = 1};
+  samebits_identify_options options{};
+  options.seeds = &seeds;
+  options.seed_ranges = 1;
   EXPECT_OK(samebits_identify(&x.c, &options, &found));
   samebits_match match{};
   ASSERT_EQ(samebits_identification_match(found, 0, &match), 1);

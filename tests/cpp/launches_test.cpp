@@ -27,10 +27,13 @@ class LoggingDriver final : public Driver {
   LoggingDriver& operator=(const LoggingDriver&) = delete;
 
   int device_count() const override { return 1; }
-  std::shared_ptr<void> allocate(int64_t bytes, Queue /*queue*/) const override {
+  std::shared_ptr<void> allocate(int64_t bytes, Queue /*queue*/,
+                                 Lifetime /*lifetime*/) const override {
     void* addresses = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return {addresses, [bytes](void* block) { munmap(block, bytes); }};
   }
+  void upload(const void* /*from*/, void* /*to*/, int64_t /*bytes*/,
+              Queue /*queue*/) const override {}
   void transfer(const void* /*from*/, void* /*to*/, int64_t /*bytes*/,
                 Queue /*queue*/) const override {}
   void launch(const Job& job, Queue /*queue*/) const override {

@@ -308,14 +308,14 @@ class Scenarios {
     for (const auto& [cpu, release] :
          {std::pair{"x86", "2.16"}, {"x86-baseline", "2.12"}, {"arm", "2.4"}}) {
       torch_cpu::Generator g(7, cpu, release);
-      keep(g.normal({3, 1001}, {0.3, 1.7, dtype}), "CPU normal ", cpu);
-      keep(g.strided_normal({3, 7}, {0.3, 1.7, dtype, {{1, 3}, {2, 5}}}), "CPU strided normal ",
-           cpu);
-      keep(g.uniform({1001}, {-0.3, 1.41, dtype}), "CPU uniform ", cpu);
-      keep(g.bernoulli({1001}, 0.3, {dtype}), "CPU bernoulli ", cpu);
-      keep(g.dropout(x, 0.3).y, "CPU dropout ", cpu);
-      keep(g.multinomial(g.exponential({3, 50}, {2, dtype})), "CPU multinomial ", cpu);
-      keep(g.randperm(700), "CPU randperm ", cpu);
+      for (const Tensor& drawn :
+           {g.normal({3, 1001}, {0.3, 1.7, dtype}),
+            g.strided_normal({3, 7}, {0.3, 1.7, dtype, {{1, 3}, {2, 5}}}),
+            g.uniform({1001}, {-0.3, 1.41, dtype}), g.bernoulli({1001}, 0.3, {dtype}),
+            g.dropout(x, 0.3).y, g.multinomial(g.exponential({3, 50}, {2, dtype})),
+            g.randperm(700)}) {
+        keep(put(drawn), "the CPU stream of ", cpu);
+      }
     }
   }
 
