@@ -14,6 +14,7 @@ namespace {
 
 std::vector<Range> to_ranges(const samebits_range* ranges, size_t count, std::string_view name) {
   std::vector<Range> result;
+  result.reserve(count);
   for (size_t i = 0; i < count; ++i)
     result.push_back({required(ranges, name)[i].first, ranges[i].count});
   return result;

@@ -113,6 +113,7 @@ samebits_status samebits_boosted_trees_bucketize(size_t features, const samebits
     if (features == 0) return;
     const auto list = [&](const samebits_tensor* first, const char* name) {
       std::vector<Tensor> tensors;
+      tensors.reserve(features);
       for (size_t f = 0; f < features; ++f)
         tensors.push_back(to_tensor(required(first, name) + f, name));
       return tensors;

@@ -23,7 +23,7 @@ class Case {
     if (data_["op"] == "dropout") {
       check_dropout(generator);
     } else if (data_.contains("sha256")) {
-      EXPECT_EQ(sha256(fill(generator, {})), data_["sha256"]);
+      EXPECT_EQ(sha256(fill(generator, {})), data_["sha256"].get<std::string>());
     } else {
       check_values();
     }
@@ -74,8 +74,8 @@ class Case {
   void check_dropout(Generator& generator) const {
     const auto [y, mask] = generator.dropout(ramp(shape_, dtype_).to(device_), data_["args"]["p"]);
     if (data_.contains("sha256")) {
-      EXPECT_EQ(sha256(y), data_["sha256"]);
-      EXPECT_EQ(sha256(mask), data_["mask_sha256"]);
+      EXPECT_EQ(sha256(y), data_["sha256"].get<std::string>());
+      EXPECT_EQ(sha256(mask), data_["mask_sha256"].get<std::string>());
       return;
     }
     const Tensor kept = unpack_mask(mask, shape_).to(Device{});

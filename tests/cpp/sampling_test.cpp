@@ -88,12 +88,12 @@ void check_derived(Device device) {
   for (const json& data : cases) {
     SCOPED_TRACE(data.dump());
     if (data.contains("first_bits")) {
-      EXPECT_EQ(sha256(unit_results(data)), data["sha256"]);
+      EXPECT_EQ(sha256(unit_results(data)), data["sha256"].get<std::string>());
       continue;
     }
     Generator generator = generator_of(data);
     EXPECT_EQ(sha256(derived_result(generator, data, device)),
-              data.value("noise_sha256", data["sha256"]));
+              data.value("noise_sha256", data["sha256"]).get<std::string>());
     EXPECT_EQ(generator.offset(), data["next_offset"]);
   }
 }
