@@ -14,15 +14,16 @@ TEST_PACKAGES := libgtest-dev librandom123-dev
 export CMAKE_CXX_COMPILER_LAUNCHER ?= ccache
 export CMAKE_CUDA_COMPILER_LAUNCHER ?= ccache
 
-.PHONY: demo package wheel cpp-tests test newest-tools test-newest test-cpu-build test-slow lint generate format bench portability platforms packaging clean
+.PHONY: demo package wheel cpp-tests test newest-tools test-newest test-cpu-build test-slow site lint generate format bench portability platforms packaging clean
 .NOTPARALLEL:
 
 demo: package
 	$(BIN)/samebits normal --shape 16,4,32,32 --seed 0 --gpu A100 -o noise.npy
 	$(BIN)/python examples/check_noise.py noise.npy
 
+# It compiles for minutes, and only a verbose pip shows the compiler's count of files.
 package: .venv/build-tools
-	$(PIP) --no-build-isolation .
+	$(BIN)/pip install --verbose --no-build-isolation --no-deps .
 
 .venv/build-tools: requirements-build.txt
 	$(APT) $(BUILD_PACKAGES)
@@ -71,6 +72,9 @@ test-cpu-build: wheel
 test-slow: package cpp-tests
 	build/dev/tests/samebits_tests --gtest_also_run_disabled_tests --gtest_filter='*DISABLED_*'
 	$(BIN)/pytest -q --slow -m slow
+
+site: package .venv/dev-tools
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --doctree-dir build/doctrees docs build/site
 
 # It needs micromamba.
 lint: package .venv/dev-tools

@@ -61,11 +61,17 @@ def us(call: Callable[..., Any], *args: Any, **options: Any) -> Side:
     return Side("samebits", partial(call, *args, **options))
 
 
-def cases() -> Iterator[Case]:
+def groups() -> Iterator[tuple[str, Iterator[Case]]]:
+    """The title and the rows of each table."""
     x, y = floats(), floats()
-    parts = [_normal, _small_calls, _regions, _dropout, _sampling, _counting]
-    for part in [*parts, _cpu_stream, _identify, _single_header]:
-        yield from part(x, y)
+    for title, *parts in [
+        ("normal and uniform", _normal, _small_calls, _regions),
+        ("Dropout", _dropout),
+        ("Sampling and attention", _sampling),
+        ("Buckets, permutations and sequence masks", _counting),
+        ("The CPU's stream, identify and the single header", _cpu_stream, _identify, _single_header),
+    ]:
+        yield title, (case for part in parts for case in part(x, y))
 
 
 def _normal(x: Any, y: Any) -> Iterator[Case]:

@@ -19,7 +19,7 @@ import numpy as np
 import runner
 import shards
 import torch
-from cases import Case, Side, cases
+from cases import Case, Side, groups
 
 import samebits as sb
 
@@ -42,17 +42,23 @@ class Result:
     charted: bool
 
     def row(self) -> str:
-        ratio, target, met = f"{self.speedup:.2f}x as fast", "", True
+        ratio = f"{self.speedup:.2f}x as fast"
         if self.at_most:
-            ratio, target = f"{1 / self.speedup:.2f}x its time", f"at most {self.at_most:g}"
-            met = 1 / self.speedup <= self.at_most
+            ratio = f"{1 / self.speedup:.2f}x its time"
+        ours, peer = (f"{t:,.0f}" if t >= 100 else f"{t:#.3g}" for t in (self.ours, self.peer))
+        return f"| {' | '.join([self.name, ours, self.peer_name, peer, ratio])} |"
+
+    def verdict(self) -> str:
+        """For the console alone, since a target means nothing to a reader of the manual."""
+        if self.at_most:
+            target, met = f"at most {self.at_most:g}", 1 / self.speedup <= self.at_most
         elif self.at_least:
             target = f"at least {self.at_least:g}"
             target += f", or {self.enough_ns:g} ns" if self.enough_ns else ""
             met = self.speedup >= self.at_least or self.ours <= self.enough_ns
-        ours, peer = (f"{t:.0f}" if t >= 100 else f"{t:#.3g}" for t in (self.ours, self.peer))
-        target += "" if met else ": **missed**"
-        return f"| {' | '.join([self.name, ours, self.peer_name, peer, ratio, target])} |"
+        else:
+            return ""
+        return f"{'met' if met else 'MISSED'}: {target}"
 
 
 def digest(result: Any) -> str:
@@ -156,26 +162,27 @@ def main() -> None:
     if options.write and (options.only or not options.kernels):
         parser.error("--write needs every row, and --kernels")
 
-    lines = [
-        machine(),
-        "",
-        "| Case | Ours, ns | Peer | Peer, ns | Ratio | Target |",
-        "|---|--:|---|--:|--:|---|",
-    ]
-    print(*lines, sep="\n")
-    results = []
-    for case in cases():
-        if re.search(options.only, case.name):
-            with busy_process() if case.crowded else contextlib.nullcontext():
-                results.append(measure(case))
-            lines.append(results[-1].row())
-            print(lines[-1], flush=True)
-    tables = [kernel_table(options.kernels)] if options.kernels else []
+    lines, results = [], []
+
+    def report(*more: str) -> None:
+        lines.extend(more)
+        print(*more, sep="\n", flush=True)
+
+    report(machine())
+    for title, cases in groups():
+        report("", f"### {title}", "", "| Case | samebits, ns | Peer | Peer, ns | Ratio |")
+        report("|---|--:|---|--:|--:|")
+        for case in cases:
+            if re.search(options.only, case.name):
+                with busy_process() if case.crowded else contextlib.nullcontext():
+                    results.append(measure(case))
+                lines.append(results[-1].row())
+                print(lines[-1], results[-1].verdict(), flush=True)
+    if options.kernels:
+        report("", "### Single kernels", "", kernel_table(options.kernels))
     if not options.only:
-        tables += [shards.rank_table(), shards.saved_bytes_table(), runner.table()]
-    for table in tables:
-        lines += ["", table]
-        print(f"\n{table}")
+        report("", "### Sharding and memory", "", shards.rank_table(), "", shards.saved_bytes_table())
+        report("", "### Scripts under samebits.run", "", runner.table())
 
     if options.write:
         page = ROOT / "docs" / "performance.md"

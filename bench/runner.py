@@ -1,6 +1,7 @@
 """What samebits.run costs. One process has plain CPU tensors, one is under it, and they alternate.
 
-`python bench/runner.py` prints this table alone.
+`python bench/runner.py` prints this table alone. The aims are at most 1.15 times the time of a
+training step, and at most 5 microseconds more for an operator.
 """
 
 import contextlib
@@ -18,7 +19,6 @@ from samebits.torch._private import BareMode, boxed
 IDLE = "idle: "
 ROUNDS = 11
 STEP = "A training step of distilgpt2, 4 x 128 tokens"
-MOST_RATIO, MOST_MICROSECONDS = 1.15, 5
 OPERATORS = [
     *("x + x", "x.add_(0)", "x.t()", "x.sum(0)", "x @ x", "x.half()", "torch.cat([x, x])"),
     *("torch.zeros(4, 4, device=x.device)", "torch.rand_like(x)"),
@@ -69,8 +69,8 @@ def table() -> str:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         return subprocess.Popen([sys.executable, *arguments], text=True, **pipes)
 
-    rows = ["| Under `samebits.run` | Ours | Plain CPU tensors | Cost | Of an idle mode | Target |"]
-    rows.append("|---|--:|--:|--:|--:|---|")
+    rows = ["| Under `samebits.run` | Ours | Plain CPU tensors | Cost | Of an idle mode |"]
+    rows.append("|---|--:|--:|--:|--:|")
     run = ("-m", "samebits.run", "--gpu", "A100")
     with start(*run, __file__, "cuda") as marked, start(__file__, "cpu") as plain:
         for case in (STEP, *OPERATORS):
@@ -80,7 +80,6 @@ def table() -> str:
             if case == STEP:
                 ratio = statistics.median(a / b for a, b in turns)
                 cells = [case, f"{ours:.2f} s", f"{peer:.2f} s", f"{ratio:.2f}x its time", ""]
-                target, met = f"at most {MOST_RATIO}", ratio <= MOST_RATIO
             else:
                 more = 1e6 * statistics.median(a - b for a, b, _ in turns)
                 idle = 1e6 * statistics.median(c - b for _, b, c in turns)
@@ -91,8 +90,7 @@ def table() -> str:
                     f"{more:.1f} µs more",
                     f"{idle:.1f} µs more",
                 ]
-                target, met = f"at most {MOST_MICROSECONDS}", more <= MOST_MICROSECONDS
-            rows.append(f"| {' | '.join(cells)} | {target}{'' if met else ': **missed**'} |")
+            rows.append(f"| {' | '.join(cells)} |")
     return "\n".join(rows)
 
 

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -48,6 +49,16 @@ def unaligned(array):
 def run_python(code, **options):
     done = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, timeout=300, **options
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def run_shell(script, folder):
+    """With this Python and its `samebits` first on the PATH."""
+    path = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["bash", "-ec", script], cwd=folder, env=os.environ | path, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
