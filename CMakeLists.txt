@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 # The first whose C++ library can print a double.
 set(CMAKE_OSX_DEPLOYMENT_TARGET 13.3 CACHE STRING "The oldest macOS to run on")
-project(samebits VERSION 0.1.0 LANGUAGES C CXX
+project(samebits VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Tensor operators that give the same bits as the framework they come from")
 
 option(SAMEBITS_OPENMP "Use OpenMP threads, if the compiler has them" ON)
