@@ -12,6 +12,7 @@ option(SAMEBITS_PYTHON "Build the Python extension" OFF)
 option(SAMEBITS_TESTS "Build the tests" OFF)
 option(SAMEBITS_BENCH "Build the benchmark of single kernels" OFF)
 option(SAMEBITS_FUZZ "Build the libFuzzer target (Clang)" OFF)
+option(SAMEBITS_PRECOMPILE "Precompile common headers, which is quicker where ccache has no hits" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -3,6 +3,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet
+# It installs PyTorch several times as fast as pip does.
+UV := $(BIN)/uv pip install --quiet --compile-bytecode
 NEWEST := .venv/newest
 CPU_BUILD := .venv/cpu-build
 APT := scripts/install-packages
@@ -10,7 +12,8 @@ APT := scripts/install-packages
 BUILD_PACKAGES := g++ cmake ninja-build ccache python3-dev python3-venv libhwy-dev libcli11-dev nlohmann-json3-dev
 TEST_PACKAGES := libgtest-dev librandom123-dev
 
-# The package and the C++ tests are two builds of the same sources.
+# The package, the C++ tests and the source distribution are builds of the same sources.
+export CCACHE_BASEDIR ?= $(CURDIR)
 export CMAKE_CXX_COMPILER_LAUNCHER ?= ccache
 export CMAKE_CUDA_COMPILER_LAUNCHER ?= ccache
 
@@ -33,7 +36,7 @@ package: .venv/build-tools
 
 .venv/dev-tools: requirements-dev.txt requirements-test.txt .venv/build-tools
 	$(APT) $(TEST_PACKAGES)
-	$(PIP) -r $<
+	$(UV) --python .venv -r $<
 	touch $@
 
 cpp-tests: .venv/dev-tools
@@ -51,9 +54,9 @@ wheel: package
 	PATH=$(BIN):$$PATH auditwheel repair --wheel-dir build/wheels build/untagged/*.whl
 
 # The newest PyTorch is not pinned, so that a release which changes something fails a test.
-newest-tools:
+newest-tools: .venv/build-tools
 	[ -d $(NEWEST) ] || $(PYTHON) -m venv $(NEWEST)
-	$(NEWEST)/bin/pip install --quiet --upgrade -r requirements-test.txt ml_dtypes
+	$(UV) --python $(NEWEST) --upgrade -r requirements-test.txt ml_dtypes
 
 # The tests that involve PyTorch, on its newest release.
 test-newest: wheel newest-tools

@@ -13,3 +13,4 @@ myst_heading_anchors = 3
 default_role = "code"
 autodoc_default_options = {"members": True, "member-order": "bysource"}
 autodoc_typehints = "none"
+napoleon_use_ivar = True

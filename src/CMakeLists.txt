@@ -7,6 +7,11 @@ target_include_directories(samebits_objects PRIVATE . ../include)
 set_source_files_properties(call/build_info.cpp c_api/boundary.cpp PROPERTIES COMPILE_DEFINITIONS
   "SAMEBITS_VERSION=\"${PROJECT_VERSION}\";SAMEBITS_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 
+if(SAMEBITS_PRECOMPILE)
+  target_precompile_headers(samebits_objects PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:${PROJECT_SOURCE_DIR}/src/precompiled.hpp>")
+endif()
+
 target_compile_definitions(samebits_objects PRIVATE SAMEBITS_BUILDING)
 # Only Highway's headers are used.
 target_include_directories(samebits_objects SYSTEM PRIVATE

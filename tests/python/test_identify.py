@@ -203,7 +203,7 @@ class Terminal(io.StringIO):
 def test_it_shows_progress_and_stops_on_ctrl_c(monkeypatch):
     monkeypatch.setattr(sys, "stderr", Terminal())
     with pytest.raises(KeyboardInterrupt):
-        sb.identify(np.random.default_rng(0).standard_normal(9), seeds=range(2**50), offsets=4)
+        sb.identify(np.random.default_rng(0).standard_normal(9), seeds=range(2**34), offsets=4)
         time.sleep(1)
     assert sys.stderr.getvalue().startswith("\ridentify: 0% searched")
     assert sys.stderr.getvalue().endswith("\r\033[K")

@@ -1,5 +1,6 @@
 """single_include/samebits_noise.h, against the library, recordings and the installed torch."""
 
+import functools
 import os
 import platform
 import random
@@ -115,8 +116,8 @@ def test_the_cpu_stream_is_the_recorded_one(header):
     assert [sha256(values) for _, values in header(commands)] == expected
 
 
-@pytest.fixture(scope="module", params=["best", "default"])
-def drawn_by_torch(request):
+@functools.cache
+def drawn_by_torch(kernels):
     """The commands for a run of draws, and the digests of PyTorch's."""
     torch = pytest.importorskip("torch")
     draws = list(some_draws(random.Random(1), 200))
@@ -128,7 +129,7 @@ def drawn_by_torch(request):
             x = getattr(torch.empty(size), name + "_")(*((a,) if name == "exponential" else (a, b)))
             print(hashlib.sha256(x.numpy()).hexdigest())
     """
-    forced = {"ATEN_CPU_CAPABILITY": "default"} if request.param == "default" else {}
+    forced = {"ATEN_CPU_CAPABILITY": "default"} if kernels == "default" else {}
     capability, *digests = run_python(code, env=os.environ | forced).splitlines()
     x86 = "x86" if capability.startswith("AVX") else "x86-baseline"
     machine = MACHINES["arm" if platform.machine() == "aarch64" else x86]
@@ -138,8 +139,9 @@ def drawn_by_torch(request):
     ], digests
 
 
-def test_the_cpu_stream_is_the_installed_pytorchs(header, drawn_by_torch):
-    commands, expected = drawn_by_torch
+@pytest.mark.parametrize("kernels", ["best", "default"])
+def test_the_cpu_stream_is_the_installed_pytorchs(header, kernels):
+    commands, expected = drawn_by_torch(kernels)
     assert [sha256(values) for _, values in header(commands)] == expected
 
 

@@ -136,10 +136,7 @@ def test_failed_write_leaves_the_old_file(cli):
 
 @contextlib.contextmanager
 def started(argv, **options):
-    # A shell's background job ignores SIGINT, and its children would inherit that.
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(argv, **options) as process:
-        signal.signal(signal.SIGINT, previous)
         try:
             yield process
         finally:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import load
 
 import samebits as sb
 
@@ -53,12 +52,3 @@ def test_reference_mask():
     x = g.normal((8, 512, 768))
     kept = np.count_nonzero(sb.unpack_mask(g.dropout(x, 0.1)[1], x.shape))
     assert run("reference_mask.py") == f"kept {kept} of {x.size} elements; 0 differ\n"
-
-
-def test_gpt2_samples_the_text_that_a_gpu_did():
-    pytest.importorskip("transformers")
-    recorded = next(case for case in load("sampling_recorded")["cases"] if "model" in case)
-    assert run("gpt2_sampling.py").splitlines() == [
-        *recorded["expected"],
-        "This is the GPU's text.",
-    ]

@@ -39,7 +39,7 @@ class StandIn:
     """Every seventh call, which keeps the file small."""
 
     def __init__(self):
-        card = {"card": "stand-in", "sms": 2, "threads_per_sm": 256}
+        card = {"card": "stand-in", "sms": 2, "threads_per_sm": 256, "capability": "8.0"}
         self.about, self.calls = {**card, "torch": "2.10.0", "cuda": None}, 0
 
     def run(self, call):
