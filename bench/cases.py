@@ -69,7 +69,12 @@ def groups() -> Iterator[tuple[str, Iterator[Case]]]:
         ("Dropout", _dropout),
         ("Sampling and attention", _sampling),
         ("Buckets, permutations and sequence masks", _counting),
-        ("The CPU's stream, identify and the single header", _cpu_stream, _identify, _single_header),
+        (
+            "The CPU's stream, identify and the single header",
+            _cpu_stream,
+            _identify,
+            _single_header,
+        ),
     ]:
         yield title, (case for part in parts for case in part(x, y))
 

@@ -181,7 +181,9 @@ def main() -> None:
     if options.kernels:
         report("", "### Single kernels", "", kernel_table(options.kernels))
     if not options.only:
-        report("", "### Sharding and memory", "", shards.rank_table(), "", shards.saved_bytes_table())
+        report(
+            "", "### Sharding and memory", "", shards.rank_table(), "", shards.saved_bytes_table()
+        )
         report("", "### Scripts under samebits.run", "", runner.table())
 
     if options.write:

@@ -10,6 +10,8 @@ set_source_files_properties(call/build_info.cpp c_api/boundary.cpp PROPERTIES CO
 if(SAMEBITS_PRECOMPILE)
   target_precompile_headers(samebits_objects PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:${PROJECT_SOURCE_DIR}/src/precompiled.hpp>")
+  # GCC 12 crashes on Arm's vector headers after a precompiled one.
+  set_source_files_properties(cpu/vector_kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 target_compile_definitions(samebits_objects PRIVATE SAMEBITS_BUILDING)
