@@ -1,11 +1,26 @@
 #include "cpu/torch_cpu/words.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <mutex>
 
 #include "core/threads.hpp"
 #include "cpu/blocks.hpp"
 
 namespace samebits::detail::cpu_stream {
+namespace {
+
+/// A turn takes a microsecond, which is far less than it costs to sleep and be woken.
+std::unique_lock<std::mutex> take_turn(std::mutex& mutex) {
+  constexpr int kTries = 256;
+  for (int i = 0; i < kTries; ++i) {
+    if (mutex.try_lock()) return {mutex, std::adopt_lock};
+    hwy::Pause();
+  }
+  return std::unique_lock(mutex);
+}
+
+}  // namespace
 
 RawWords WordBuffer::take(Mt19937& engine, int count) {
   constexpr int kWords = Mt19937::kWords;
@@ -39,7 +54,7 @@ void for_each_draw(Mt19937& engine, int64_t count, int words,
     WordBuffer buffer;
     // Only the number of turns counts. Each is for the elements that come next.
     for (; first < last; ++first) {
-      std::unique_lock lock(mutex);
+      std::unique_lock lock = take_turn(mutex);
       const int64_t start = taken;
       const auto length = static_cast<int>(std::min<int64_t>(turn, count - start));
       const RawWords draws = buffer.take(engine, length * words);

@@ -23,8 +23,9 @@ HWY_INLINE WideProduct wide_product(U32 a, U32 factor) {
   return {U32{_mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_DDBB)},
           U32{_mm512_mask_shuffle_epi32(even, 0xAAAA, odd, _MM_PERM_CCAA)}};
 #elif HWY_TARGET == HWY_AVX2
+  const U32 moved = hn::BitCast(du32, hn::ShiftRight<32>(hn::BitCast(du64, a)));
   const F32 even = hn::BitCast(df32, hn::MulEven(a, factor));
-  const F32 odd = hn::BitCast(df32, hn::MulEven(hn::Shuffle2301(a), factor));
+  const F32 odd = hn::BitCast(df32, hn::MulEven(moved, factor));
   return {hn::BitCast(du32, F32{_mm256_shuffle_ps(even.raw, odd.raw, 0xDD)}), hn::Mul(a, factor)};
 #else
   const uint32x4_t lower =
@@ -48,10 +49,28 @@ HWY_INLINE I32 paired_products(U32 a, U32 b) {
 }
 
 /// With h the upper 8 bits of a lane and l the next 7: the sum, over the set bits i of h, of 2^i
-/// times l without its lowest 7 - i bits.
+/// times l without its lowest 7 - i bits. The result is in units of 128.
 HWY_INLINE U16 truncated_byte_products(U16 place) {
-  const auto kept = [](int bit) { return (127 << (7 - bit)) & 127; };
-#if HWY_ARCH_X86
+  [[maybe_unused]] const auto kept = [](int bit) { return (127 << (7 - bit)) & 127; };
+#if HWY_TARGET == HWY_AVX3
+  // The bits' products form a staircase: a square of 4 by 4, and two like corners of 3 by 3.
+  alignas(64) static constexpr std::array<uint16_t, 64> kCorner = [] {
+    std::array<uint16_t, 64> sums{};
+    for (int both = 0; both < 64; ++both) {
+      for (int i = 0; i < 3; ++i) sums[both] += (both >> (3 + i) & 1) * ((both & 7) >> (2 - i));
+    }
+    return sums;
+  }();
+  const auto corner = [](U16 h, U16 l) HWY_ATTR {
+    const __m512i both = _mm512_ternarylogic_epi32(l.raw, h.raw, hn::Set(du16, 7).raw, 0xE4);
+    return U16{_mm512_permutex2var_epi16(_mm512_load_si512(kCorner.data()), both,
+                                         _mm512_load_si512(kCorner.data() + 32))};
+  };
+  const U16 square =
+      hn::MulHigh(hn::And(place, hn::Set(du16, 0xF000)), hn::And(place, hn::Set(du16, 0xF0)));
+  return hn::Add(square, hn::Add(corner(hn::ShiftRight<6>(place), hn::ShiftRight<5>(place)),
+                                 corner(hn::ShiftRight<10>(place), hn::ShiftRight<1>(place))));
+#elif HWY_TARGET == HWY_AVX2
   const auto masked = [](auto bytes, int mask) HWY_ATTR {
     return hn::And(hn::BitCast(du16, bytes), hn::Set(du16, static_cast<uint16_t>(mask)));
   };
@@ -68,13 +87,9 @@ HWY_INLINE U16 truncated_byte_products(U16 place) {
   for (int bit = 0; bit < 8; bit += 2) {
     const U16 rows = masked(h, 1 << bit | 2 << bit << 8);
     const U16 columns = masked(l, kept(bit) | kept(bit + 1) << 8);
-#if HWY_TARGET == HWY_AVX3
-    sum = hn::Add(sum, U16{_mm512_maddubs_epi16(rows.raw, columns.raw)});
-#else
     sum = hn::Add(sum, U16{_mm256_maddubs_epi16(rows.raw, columns.raw)});
-#endif
   }
-  return sum;
+  return hn::ShiftRight<7>(sum);
 #else
   // One `and` masks h in the low half of a register and l in the high half.
   const uint8x16_t both = vuzp1q_u8(vreinterpretq_u8_u16(vshrq_n_u16(place.raw, 8)),
@@ -90,6 +105,6 @@ HWY_INLINE U16 truncated_byte_products(U16 place) {
     if (bit > 0) sum = vmlal_u8(sum, vget_low_u8(first), vget_low_u8(second));
     sum = vmlal_high_u8(sum, first, second);
   }
-  return U16(sum);
+  return hn::ShiftRight<7>(U16(sum));
 #endif
 }

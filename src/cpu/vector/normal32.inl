@@ -1,8 +1,8 @@
 // Box-Muller in float32, with the GPU's logarithm and sine unit. It runs as several short passes
 // over a tile: one fused loop has too long a chain of dependences, and too many constants.
 
-/// The logarithms of kPad values. Horner's rule is one
-/// long chain, so the vectors take each step of it together.
+/// The logarithms of kPad values. Horner's rule is one long chain, so the vectors take each step of
+/// it together.
 template <auto Leading, auto... Rest>
 HWY_INLINE void store_logs(Polynomial<float, Leading, Rest...> /*series*/, const float* u,
                            float* out) {
@@ -34,13 +34,16 @@ inline void logs(const float* u, int count, float* out) {
 }
 
 template <class Format, bool Sine, bool Cosine>
-HWY_INLINE void store_normals(const Normal& t, const float* radii, const Phases& phases, int count,
+HWY_INLINE void store_normals(const Normal& t, const float* log, const Phases& phases, int count,
                               uint8_t* sines, uint8_t* cosines) {
   const F32 std = splat(static_cast<float>(t.std));
   const F32 mean = splat(static_cast<float>(t.mean));
   for (int i = 0; i < count; i += kLanes32) {
     const SineCosine unit = sine_unit(phases, i);
-    const F32 radius = hn::Load(df32, radii + i);
+    // The root has a slow unit of its own, so it costs least in the longest pass. A power of two
+    // passes through it and the last product without rounding.
+    const F32 radius =
+        hn::Sqrt(hn::Mul(hn::Load(df32, log + i), splat(-2 * kSineScale * kSineScale)));
     if constexpr (Sine) {
       Format::store(hn::MulAdd(hn::Mul(radius, unit.sine), std, mean), sines + i * Format::kSize);
     }
@@ -54,25 +57,22 @@ HWY_INLINE void store_normals(const Normal& t, const float* radii, const Phases&
 /// Two lanes from two words. Either output may be null.
 inline void normal32(const Normal& t, const uint32_t* a, const uint32_t* b, int count,
                      uint8_t* sines, uint8_t* cosines) {
-  alignas(64) float radii[kTile];
+  alignas(64) float log[kTile];
   Phases phases;
-  for (int i = 0; i < count; i += kLanes32) hn::Store(uniform32(a + i), df32, radii + i);
-  logs(radii, count, radii);
   for (int i = 0; i < count; i += kLanes32) {
-    // A power of two passes through the square root and the last product without rounding.
-    const F32 squared = hn::Mul(hn::Load(df32, radii + i), splat(-2 * kSineScale * kSineScale));
-    hn::Store(hn::Sqrt(squared), df32, radii + i);
+    hn::Store(uniform32(a + i), df32, log + i);
     const F32 word = to_float(hn::LoadU(du32, b + i));
     store_phase(hn::MulAdd(word, splat(kRadiansPerWord), splat(kRadiansPerWord / 2)), phases, i);
   }
+  logs(log, count, log);
   store_squares(phases, count, cosines != nullptr);
   with_format(t.dtype, [&]<class Format>(Format) HWY_ATTR {
     if (cosines == nullptr) {
-      store_normals<Format, true, false>(t, radii, phases, count, sines, cosines);
+      store_normals<Format, true, false>(t, log, phases, count, sines, cosines);
     } else if (sines == nullptr) {
-      store_normals<Format, false, true>(t, radii, phases, count, sines, cosines);
+      store_normals<Format, false, true>(t, log, phases, count, sines, cosines);
     } else {
-      store_normals<Format, true, true>(t, radii, phases, count, sines, cosines);
+      store_normals<Format, true, true>(t, log, phases, count, sines, cosines);
     }
   });
 }

@@ -24,8 +24,8 @@ HWY_INLINE F32 toward_zero(F32 rounded, Mask was_rounded_up) {
 HWY_INLINE U32 truncated_squares(U32 two_places) {
   const U16 place = hn::BitCast(du16, two_places);
   const U16 h = hn::ShiftRight<8>(place);
-  return hn::BitCast(du32, hn::Add(hn::ShiftRight<1>(hn::Mul(h, h)),
-                                   hn::ShiftRight<7>(truncated_byte_products(place))));
+  return hn::BitCast(du32,
+                     hn::Add(hn::ShiftRight<1>(hn::Mul(h, h)), truncated_byte_products(place)));
 }
 
 HWY_INLINE void store_squares(Phases& phases, int count, bool with_cosines) {

@@ -6,11 +6,24 @@ HWY_INLINE U32 twisted(U32 first, U32 second, U32 middle) {
   return hn::Xor3(middle, hn::ShiftRight<1>(y), odd);
 }
 
+/// The words that lie `Ahead` after an aligned address.
+template <int Ahead>
+HWY_INLINE U32 words_after(const uint32_t* x) {
+#if HWY_TARGET == HWY_AVX3
+  // A load across two recent stores would wait for both to reach the cache.
+  const uint32_t* first = x + Ahead / 16 * 16;
+  return U32{
+      _mm512_alignr_epi32(_mm512_load_si512(first + 16), _mm512_load_si512(first), Ahead % 16)};
+#else
+  return hn::LoadU(du32, x + Ahead);
+#endif
+}
+
 inline void twist(uint32_t* x, int count) {
   for (int i = 0; i < count; i += kLanes32) {
-    hn::Store(twisted(hn::Load(du32, x + i), hn::LoadU(du32, x + i + 1),
-                      hn::LoadU(du32, x + i + Mt19937::kMiddle)),
-              du32, x + i + Mt19937::kWords);
+    hn::Store(
+        twisted(hn::Load(du32, x + i), words_after<1>(x + i), words_after<Mt19937::kMiddle>(x + i)),
+        du32, x + i + Mt19937::kWords);
   }
 }
 
