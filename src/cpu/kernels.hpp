@@ -223,7 +223,7 @@ struct Kernels {
   /// For float32. NaN is not within.
   bool (*all_within)(const uint8_t* x, int count, float low, float high);
   /// From one plane a word to the bits of each thread side by side: `width` words from `first` on.
-  /// It may write up to 8 bytes more.
+  /// It may write as far as the next multiple of 64 threads.
   void (*interleave)(const BitPlanes* calls, int first, int width, int threads, uint8_t* out);
   void (*transpose)(BitSquares& squares);
 };

@@ -14,19 +14,26 @@ inline void keep_planes(const Row& row, uint32_t threshold, BitPlanes& out) {
 
 inline void interleave(const BitPlanes* calls, int first, int width, int threads, uint8_t* out) {
 #if HWY_TARGET == HWY_AVX3
-  // Every processor with AVX-512 has a quick pdep.
   with_unsigned_type(width, [=]<class T>(T) HWY_ATTR {
     constexpr int kWidth = sizeof(T);
-    constexpr uint64_t kPlaces = ~uint64_t{0} / ((1U << kWidth) - 1);
-    for (int thread = 0; thread < threads; thread += 64 / kWidth) {
-      uint64_t bits = 0;
+    for (int thread = 0; thread < threads; thread += 64) {
+      // A byte for each thread. Narrower groups of bits are then pressed together.
+      __m512i bytes = _mm512_setzero_si512();
 #pragma GCC unroll 8
       for (int word = 0; word < kWidth; ++word) {
-        uint64_t some = 0;
-        std::memcpy(&some, calls[word / 4].plane[first + word % 4] + thread / 8, 8 / kWidth);
-        bits |= _pdep_u64(some, kPlaces << word);
+        const auto set = load<uint64_t>(calls[word / 4].plane[first + word % 4] + thread / 8);
+        bytes = _mm512_mask_add_epi8(bytes, set, bytes, hn::Set(du8, 1U << word).raw);
       }
-      store(out + thread / 8 * kWidth, bits);
+      uint8_t* to = out + thread / 8 * kWidth;
+      if constexpr (kWidth == 8) {
+        _mm512_storeu_si512(to, bytes);
+      } else if constexpr (kWidth == 4) {
+        const __m512i pairs = _mm512_maddubs_epi16(bytes, hn::Set(du16, 0x1001).raw);
+        _mm256_storeu_epi8(to, _mm512_cvtepi16_epi8(pairs));
+      } else {
+        const __m512i pairs = _mm512_maddubs_epi16(bytes, hn::Set(du16, 0x0401).raw);
+        _mm_storeu_epi8(to, _mm512_cvtepi32_epi8(_mm512_madd_epi16(pairs, splat32(0x100001).raw)));
+      }
     }
   });
 #else
