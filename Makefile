@@ -13,6 +13,8 @@ BUILD_PACKAGES := g++ cmake ninja-build ccache python3-dev python3-venv libhwy-d
 TEST_PACKAGES := libgtest-dev librandom123-dev
 
 # The package, the C++ tests and the source distribution are builds of the same sources.
+# ccache shares their objects only if each calls the compiler by the same name.
+export CXX
 export CCACHE_BASEDIR ?= $(CURDIR)
 export CMAKE_CXX_COMPILER_LAUNCHER ?= ccache
 export CMAKE_CUDA_COMPILER_LAUNCHER ?= ccache

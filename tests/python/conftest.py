@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -10,6 +11,8 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores SIGINT, and then the tests of Ctrl-C would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Containers often set this, and it would hide output that comes in the wrong order for users.
+os.environ.pop("PYTHONUNBUFFERED", None)
 
 
 def pytest_addoption(parser):

@@ -1,6 +1,7 @@
 """Changes PyTorch, once and for the life of the process."""
 
 import atexit
+import contextlib
 import dataclasses
 import os
 import sys
@@ -72,6 +73,9 @@ def _summary(machine: Machine) -> str:
 def _report(machine: Machine, process: int, is_child: bool) -> None:
     used_a_card = any(name.startswith("cuda") for name in machine.draws.counts)
     if os.getpid() == process and (used_a_card or not is_child):
+        # So the summary is last in a log of both streams. The script may have closed stdout.
+        with contextlib.suppress(AttributeError, OSError, ValueError):
+            sys.stdout.flush()
         sys.stderr.write(_summary(machine) + "\n")
 
 

@@ -80,6 +80,12 @@ def test_a_traceback_is_the_scripts_own(script, code, status):
     assert summary.startswith("samebits.run: ")
 
 
+def test_a_script_that_closes_its_output_gets_only_the_summary(script):
+    done = run(script("import sys; print('ran'); sys.stdout.close()"))
+    assert done.stdout == "ran\n"
+    assert done.stderr.startswith("samebits.run: ") and done.stderr.count("\n") == 1
+
+
 def test_the_log_tells_what_to_call(script, tmp_path):
     path = script("""\
         import torch
