@@ -7,7 +7,6 @@
 #include "cpu/kernels.hpp"
 
 namespace samebits::detail {
-namespace {
 
 bool is_aligned(const Tensor& tensor) {
   auto offsets = reinterpret_cast<uintptr_t>(tensor.data());
@@ -16,8 +15,6 @@ bool is_aligned(const Tensor& tensor) {
   }
   return offsets % item_size(tensor.dtype()) == 0;
 }
-
-}  // namespace
 
 void check_overlap(const Tensor& out, std::string_view name, const Tensor& input,
                    InPlace in_place) {

@@ -69,6 +69,8 @@ class Call {
   Interruptible interruptible_;
 };
 
+bool is_aligned(const Tensor& tensor);
+
 void check_overlap(const Tensor& out, std::string_view name, const Tensor& input, InPlace in_place);
 
 }  // namespace samebits::detail

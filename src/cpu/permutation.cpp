@@ -21,12 +21,31 @@ constexpr int64_t kSmallBin = 8192;
 /// The 32 bits of a rank that follow its bin's, and below them its position.
 using Entry = uint64_t;
 
+/// The keys' ranks, each with its first bit at the top. Loops take a copy, which stays in
+/// registers.
+template <class Key>
+class Ranks {
+ public:
+  Ranks(const PermutationPlan& plan, const Tensor& keys)
+      : keys_(static_cast<const Key*>(keys.data())),
+        scale_(uint64_t{1} << (64 - plan.bits)),
+        sign_(plan.rank_of(0) * scale_) {}
+
+  /// Without BMI2, a product costs less than a shift by a variable.
+  uint64_t operator[](int64_t i) const { return (keys_[i] * scale_) ^ sign_; }
+
+ private:
+  const Key* keys_;
+  uint64_t scale_;
+  uint64_t sign_;
+};
+
+template <class Key>
 class Sorter {
  public:
   Sorter(const PermutationPlan& plan, const Tensor& keys, const Tensor& entries)
       : plan_(plan),
-        keys_(static_cast<const uint8_t*>(keys.data())),
-        key_size_(item_size(keys.dtype())),
+        ranks_(plan, keys),
         dealt_(static_cast<Entry*>(entries.data())),
         bin_bits_(std::clamp(width(plan.count) - 11, 0, kMostBinBits)),
         starts_((size_t{1} << bin_bits_) + 1) {
@@ -43,10 +62,11 @@ class Sorter {
       parallel_for(shares, 1, [&](int64_t first, int64_t last) {
         for (int64_t share = first; share < last; ++share) {
           uint32_t* own = places.data() + share * bins;
+          const Ranks ranks = ranks_;
           const int bits = bin_bits_;
           for (int64_t i = share * length, end = std::min(i + length, plan_.count); i < end; ++i) {
-            const uint64_t rank = rank_at(i);
-            f(own[rank >> 1 >> (63 - bits)], (rank << bits & ~Entry{UINT32_MAX}) | i);
+            const uint64_t turned = std::rotl(ranks[i], bits);
+            f(own[low_word(turned) & ((1U << bits) - 1)], (turned & ~Entry{UINT32_MAX}) | i);
           }
         }
       });
@@ -57,7 +77,11 @@ class Sorter {
       for (int64_t share = 0; share < shares; ++share)
         total += std::exchange(places[share * bins + bin], total);
     }
-    for_each_key([dealt = dealt_](uint32_t& place, Entry entry) { dealt[place++] = entry; });
+    for_each_key([dealt = dealt_](uint32_t& place, Entry entry) {
+      // There are more bins than the processor's own prefetcher follows.
+      __builtin_prefetch(dealt + place + 8, 1);
+      dealt[place++] = entry;
+    });
   }
 
   void sort_into(const Tensor& out) const {
@@ -70,12 +94,14 @@ class Sorter {
           const int64_t start = starts_[bin];
           const int64_t size = starts_[bin + 1] - start;
           Entry* sorted = size <= kSmallBin ? small : dealt_ + plan_.count + start;
-          sort_bin(dealt_ + start, size, sorted);
-          settle_ties(sorted, size, start);
           auto* to = static_cast<T*>(out.data()) + start;
-          for (int64_t i = 0; i < size; ++i) {
-            const uint32_t position = low_word(sorted[i]);
-            to[i] = static_cast<T>(is_integer ? position : encode_integer(position, out.dtype()));
+          sort_bin(dealt_ + start, size, sorted, to);
+          settle_ties(sorted, size, start);
+          if (is_integer) {
+            for (int64_t i = 0; i < size; ++i) to[i] = static_cast<T>(low_word(sorted[i]));
+          } else {
+            for (int64_t i = 0; i < size; ++i)
+              to[i] = static_cast<T>(encode_integer(low_word(sorted[i]), out.dtype()));
           }
         }
       });
@@ -85,12 +111,9 @@ class Sorter {
  private:
   static int width(int64_t n) { return static_cast<int>(std::bit_width(static_cast<uint64_t>(n))); }
 
-  /// With its first bit at the top.
-  uint64_t rank_at(int64_t i) const {
-    return plan_.rank_of(load_encoded(keys_ + i * key_size_, key_size_)) << (64 - plan_.bits);
-  }
-
-  static void sort_bin(const Entry* entries, int64_t size, Entry* sorted) {
+  /// Meanwhile it fetches the next bin, and the `result` that this one will be stored in.
+  template <class T>
+  static void sort_bin(const Entry* entries, int64_t size, Entry* sorted, const T* result) {
     const int bits = std::clamp(width(size) + 1, 1, kMostSlotBits);
     uint32_t slots[1 << kMostSlotBits];
     std::fill_n(slots, 1 << bits, 0);
@@ -101,6 +124,8 @@ class Sorter {
     // Most that are out of order are one place from their own, which needs no branch to mend.
     Entry largest = sorted[0];
     for (int64_t i = 1; i < size; ++i) {
+      __builtin_prefetch(entries + size + i);
+      __builtin_prefetch(result + i, 1);
       const Entry lesser = std::min(largest, sorted[i]);
       largest = std::max(largest, sorted[i]);
       int64_t j = i - 1;
@@ -113,9 +138,12 @@ class Sorter {
   /// Entries that agree in their 32 bits go by their whole ranks, and equal ranks are shuffled.
   void settle_ties(Entry* sorted, int64_t size, int64_t start) const {
     const auto whole = [&](Entry entry) {
-      return SortEntry{rank_at(low_word(entry)), low_word(entry)};
+      return SortEntry{ranks_[low_word(entry)], low_word(entry)};
     };
-    for (int64_t i = 0, end = 1; i + 1 < size; i = end++) {
+    // Few bins have any, and this loop has no branch.
+    uint32_t ties = 0;
+    for (int64_t i = 1; i < size; ++i) ties += high_word(sorted[i - 1] ^ sorted[i]) == 0 ? 1 : 0;
+    for (int64_t i = 0, end = 1; ties > 0 && i + 1 < size; i = end++) {
       while (end < size && high_word(sorted[end]) == high_word(sorted[i])) ++end;
       if (end == i + 1) continue;
       std::sort(sorted + i, sorted + end, [&](Entry a, Entry b) { return whole(a) < whole(b); });
@@ -128,8 +156,7 @@ class Sorter {
   }
 
   const PermutationPlan plan_;
-  const uint8_t* keys_;
-  int key_size_;
+  Ranks<Key> ranks_;
   Entry* dealt_;
   int bin_bits_;
   std::vector<uint32_t> starts_;
@@ -139,9 +166,12 @@ class Sorter {
 
 void CpuBackend::permute(const PermutationPlan& plan, const Tensor& keys, const Tensor& entries,
                          const Tensor& out) const {
-  Sorter sorter(plan, keys, entries);
-  sorter.deal();
-  sorter.sort_into(out);
+  const auto sort = [&]<class Key>(Key) {
+    Sorter<Key> sorter(plan, keys, entries);
+    sorter.deal();
+    sorter.sort_into(out);
+  };
+  return plan.key_bits == 32 ? sort(uint32_t{}) : sort(uint64_t{});
 }
 
 }  // namespace samebits::detail

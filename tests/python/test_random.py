@@ -109,6 +109,27 @@ def test_randperm_equals_the_model():
     assert old.tolist() == model.randperm(900, 1, 0, 256, old_keys=True)[0]
 
 
+@pytest.mark.parametrize(("n", "bits"), [(10**6, 43), (2**22, 47), (2**22 + 1, 47)])
+def test_a_long_permutation_sorts_its_keys(n, bits):
+    for seed in range(3):
+        stream = {"seed": seed, "gpu": "A100"}
+        keys = sb.randint(n, -(2**63), 2**63 - 1, **stream) & (2**bits - 1)
+        order = sb.randperm(n, **stream, out=np.zeros(n, np.int64))
+        # Only the order of equal keys is left open, and the model checks that.
+        assert_same_bits(keys[order], np.sort(keys))
+        assert_same_bits(np.bincount(order), np.ones(n, np.int64))
+
+
+@pytest.mark.parametrize("dtype", ["int16", "int64", "float32"])
+def test_randperm_fills_an_out_of_any_layout(dtype):
+    expected = np.array(model.randperm(5000, 7, 0, 768)[0], dtype)
+    spaced = np.zeros(10_000, dtype)
+    for out in [expected * 0, unaligned(expected * 0), spaced[::-2]]:
+        sb.randperm(5000, seed=7, gpu="3x256", dtype=dtype, out=out)
+        assert_same_bits(out, expected)
+    assert not spaced[::2].any()
+
+
 @pytest.mark.parametrize("dtype", RESULT_TYPES)
 def test_tensor_bernoulli_is_not_strict_and_needs_no_gpu(dtype):
     first = 2**36 + 1

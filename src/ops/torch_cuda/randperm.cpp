@@ -9,6 +9,9 @@ namespace samebits::detail {
 
 namespace {
 
+/// A permutation of so many takes about as long as the wait between two checks for Ctrl-C.
+constexpr int64_t kBrief = int64_t{1} << 22;
+
 /// Enough for the keys to be all different nine times in ten.
 int key_bits(int64_t n) {
   const auto size = static_cast<double>(n);
@@ -36,16 +39,19 @@ Tensor draw_randperm(Draws& draws, int64_t n, const RandpermOptions& options) {
   if (n == 0) return y;
   const Tensor keys = call.scratch({n}, key.dtype);
   const Tensor entries = call.scratch({n, sizeof(SortEntry)}, DType::UInt8);
-  // The long part writes only our own memory, so that it can be interrupted.
-  const Tensor order = options.out.defined() ? call.scratch({n}, options.dtype) : y;
+  // A long sort writes only our own memory, so that it can be interrupted.
+  const bool into_out = options.out.defined() && n <= kBrief && y.is_contiguous() && is_aligned(y);
+  const bool staged = options.out.defined() && !into_out;
+  const Tensor order = staged ? call.scratch({n}, options.dtype) : y;
   const Cursor cursor = draws.reserve(layout.increment() + n);
   {
-    const Interruptible interruptible;
+    Interruptible interruptible;
+    if (into_out) interruptible.stop();
     call.backend().fill({{cursor, layout, IndexMap::of({n}, {1})}, key}, keys);
     const Cursor ties{cursor.seed, cursor.offset + layout.increment()};
     call.backend().permute({n, bits, 8 * item_size(keys.dtype()), ties}, keys, entries, order);
   }
-  if (options.out.defined()) call.backend().copy(order, y);
+  if (staged) call.backend().copy(order, y);
   return y;
 }
 
