@@ -34,12 +34,13 @@ def test_a_newer_release_is_refused():
         sb.normal(1, seed=0, torch_version="2.17")
 
 
-def test_2_11_to_2_15_follow_2_10_outside_attention_rnns_and_layouts():
+def test_2_11_to_2_15_follow_2_10_outside_attention_and_torch_nn():
     for version in sb.torch_versions()[10:15]:
         changed = _releases.rules(version).items() ^ _releases.rules("2.10").items()
         others = {name for name, _ in changed if "attention" not in name}
         others = {name for name in others if not name.startswith("cpu_")}
-    assert others <= {"cudnn_rnn_takes_bfloat16", "group_norm_keeps_format"}
+    layers = {"cudnn_rnn_takes_bfloat16", "group_norm_keeps_format", "autocast_widens_rms_norm"}
+    assert others <= {*layers, "trunc_normal_rejects", "convolution_resets_row_major"}
 
 
 @pytest.mark.parametrize(("version", "all_lanes"), [("2.15", False), ("2.16", True)])
