@@ -5,8 +5,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(samebits_python NOMINSIZE NB_SUPPRESS_WARNINGS
   bindings/arguments.cpp bindings/arrays.cpp bindings/diagnosis.cpp bindings/generators.cpp
-  bindings/module.cpp
-  bindings/registry.cpp bindings/torch_cuda.cpp)
+  bindings/layouts.cpp bindings/module.cpp bindings/registry.cpp bindings/source.cpp
+  bindings/torch_cuda.cpp)
 samebits_compile_options(samebits_python)
 target_include_directories(samebits_python PRIVATE ../src)
 target_link_libraries(samebits_python PRIVATE samebits::static Python::NumPy)

@@ -38,7 +38,7 @@ struct NormalOptions {
   DType dtype = DType::Float32;
   /// Slices with step 1. Only that part is computed, at the cost of the part.
   Region region{};
-  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  /// Where the result goes. It must have the result's shape and dtype.
   Tensor out{};
   Execution execution{};
 };
@@ -56,7 +56,7 @@ struct UniformOptions {
   DType dtype = DType::Float32;
   /// Slices with step 1. Only that part is computed, at the cost of the part.
   Region region{};
-  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  /// Where the result goes. It must have the result's shape and dtype.
   Tensor out{};
   Execution execution{};
 };
@@ -70,7 +70,7 @@ struct RandintOptions {
   DType dtype = DType::Int64;
   /// Slices with step 1. Only that part is computed, at the cost of the part.
   Region region{};
-  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  /// Where the result goes. It must have the result's shape and dtype.
   Tensor out{};
   Execution execution{};
 };
@@ -89,7 +89,7 @@ struct BernoulliOptions {
   DType dtype = DType::Bool;
   /// Slices with step 1. Only that part is computed, at the cost of the part.
   Region region{};
-  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  /// Where the result goes. It must have the result's shape and dtype.
   Tensor out{};
   Execution execution{};
 };
@@ -106,7 +106,7 @@ SAMEBITS_API Tensor bernoulli(const Shape& shape, const Operand& p, const Stream
 struct RandpermOptions {
   DType dtype = DType::Int64;
   Execution execution{};
-  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  /// Where the result goes. It must have the result's shape and dtype.
   Tensor out{};
 };
 
@@ -220,7 +220,7 @@ struct ExponentialOptions {
   DType dtype = DType::Float32;
   /// Slices with step 1. Only that part is computed, at the cost of the part.
   Region region{};
-  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  /// Where the result goes. It must have the result's shape and dtype.
   Tensor out{};
   Execution execution{};
 };
@@ -240,7 +240,7 @@ struct LogNormalOptions {
   DType dtype = DType::Float32;
   /// Slices with step 1. Only that part is computed, at the cost of the part.
   Region region{};
-  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  /// Where the result goes. It must have the result's shape and dtype.
   Tensor out{};
   Execution execution{};
 };
@@ -258,7 +258,7 @@ struct CauchyOptions {
   DType dtype = DType::Float32;
   /// Slices with step 1. Only that part is computed, at the cost of the part.
   Region region{};
-  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  /// Where the result goes. It must have the result's shape and dtype.
   Tensor out{};
   Execution execution{};
 };
@@ -272,7 +272,7 @@ struct GeometricOptions {
   DType dtype = DType::Float32;
   /// Slices with step 1. Only that part is computed, at the cost of the part.
   Region region{};
-  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  /// Where the result goes. It must have the result's shape and dtype.
   Tensor out{};
   Execution execution{};
 };
@@ -291,7 +291,7 @@ struct RreluSlopeOptions {
   DType dtype = DType::Float32;
   /// Slices with step 1. Only that part is computed, at the cost of the part.
   Region region{};
-  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  /// Where the result goes. It must have the result's shape and dtype.
   Tensor out{};
   Execution execution{};
 };
@@ -337,7 +337,7 @@ struct MultinomialOptions {
   bool replacement = false;
   /// The order of the axes in the GPU's memory, as Tensor.dim_order() gives it.
   std::optional<Shape> dim_order{};
-  /// Where the result goes, in any layout. It must have the result's shape and dtype.
+  /// Where the result goes. It must have the result's shape and dtype.
   Tensor out{};
   Execution execution{};
 };

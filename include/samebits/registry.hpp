@@ -12,6 +12,7 @@
 
 #include "samebits/generator.hpp"
 #include "samebits/tensor.hpp"
+#include "samebits/torch_cpu.hpp"
 
 namespace samebits::ops {
 
@@ -98,6 +99,8 @@ struct Schema {
   bool has_parts = false;
   /// Whether it draws from PyTorch's CUDA stream, so that RunOptions::generator applies.
   bool has_stream = false;
+  /// Whether it draws from PyTorch's CPU stream, so that RunOptions::cpu_generator applies.
+  bool has_cpu_stream = false;
 };
 
 /// What is known of a tensor before it exists.
@@ -125,6 +128,8 @@ struct RunOptions {
   Generator* generator = nullptr;
   /// Where outputs go, by their names. The rules are those of the typed functions' `out`.
   Tensors out{};
+  /// As `generator`, for the CPU's stream. Leave out seed, state, cpu and torch_version.
+  torch_cpu::Generator* cpu_generator = nullptr;
 };
 
 SAMEBITS_API std::vector<std::string> names();

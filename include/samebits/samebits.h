@@ -329,7 +329,7 @@ SAMEBITS_API samebits_status samebits_call_set_string(samebits_call* call, const
                                                       const char* value);
 SAMEBITS_API samebits_status samebits_call_set_ints(samebits_call* call, const char* name,
                                                     const int64_t* values, size_t count);
-/* Draws from the generator and advances it, in place of seed, offset, gpu and torch_version. It
+/* Draws from the generator and advances it, in place of the arguments that name the stream. It
  * must last until the call has run. NULL undoes this. */
 SAMEBITS_API samebits_status samebits_call_set_generator(samebits_call* call,
                                                          samebits_generator* generator);

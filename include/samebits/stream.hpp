@@ -6,7 +6,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <vector>
 
 #include "samebits/export.h"
@@ -54,20 +53,6 @@ struct Gpu {
   int threads_per_sm;
   /// None for a geometry that gives none. Only the choice of an attention back end needs it.
   std::optional<Capability> capability{};
-
-  /// A structured binding takes the first three members.
-  template <size_t I>
-  auto& get() & {
-    return std::get<I>(std::tie(name, sms, threads_per_sm));
-  }
-  template <size_t I>
-  const auto& get() const& {
-    return std::get<I>(std::tie(name, sms, threads_per_sm));
-  }
-  template <size_t I>
-  auto&& get() && {
-    return std::move(get<I>());
-  }
 };
 
 /// The GPUs that are known by name.
@@ -77,9 +62,3 @@ SAMEBITS_API std::span<const Gpu> gpus();
 SAMEBITS_API Gpu find_gpu(std::string_view name);
 
 }  // namespace samebits
-
-template <>
-struct std::tuple_size<samebits::Gpu> : std::integral_constant<size_t, 3> {};
-template <size_t I>
-struct std::tuple_element<I, samebits::Gpu>
-    : std::tuple_element<I, std::tuple<std::string_view, int, int>> {};

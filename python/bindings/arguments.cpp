@@ -132,7 +132,7 @@ std::optional<Shape> Argument::noise_shape(bool allows_negative) const {
 }
 
 std::string Argument::gpu() const {
-  if (!PyTuple_Check(value_.ptr()) || !nb::hasattr(value_, "threads_per_sm")) return text();
+  if (PyUnicode_Check(value_.ptr()) || !nb::hasattr(value_, "threads_per_sm")) return text();
   std::string name = with(nb::object(value_.attr("name"))).text();
   if (!name.empty()) return name;
   const nb::object capability = nb::getattr(value_, "capability", nb::none());
@@ -199,11 +199,11 @@ Stream read_stream(std::string_view function, nb::handle tuple) {
   };
   const Argument gpu = field("gpu", 2);
   const Argument version = field("torch_version", 3);
-  if (!PyUnicode_Check(version.value().ptr())) {
+  if (!version.is_none() && !PyUnicode_Check(version.value().ptr())) {
     version.wrong_type("a string such as '2.10', since as a number 2.10 equals 2.1");
   }
   return {field("seed", 0).seed(), field("offset", 1).offset(), gpu.is_none() ? "" : gpu.gpu(),
-          version.text()};
+          version.is_none() ? kDefaultTorchVersion : version.text()};
 }
 
 }  // namespace samebits::python

@@ -22,6 +22,7 @@ class Argument {
       : function_(function), name_(name), value_(value) {}
 
   nb::handle value() const { return value_; }
+  std::string_view name() const { return name_; }
   bool is_none() const { return value_.is_none(); }
   /// "dropout: x".
   std::string label() const { return detail::concat(function_, ": ", name_); }
@@ -63,7 +64,7 @@ class Argument {
   nb::handle value_;
 };
 
-/// From the tuple (seed, offset, gpu, torch_version).
+/// From the tuple (seed, offset, gpu, torch_version), whose last two may be None.
 Stream read_stream(std::string_view function, nb::handle tuple);
 
 /// Binds a function of handles, any of which may be None.

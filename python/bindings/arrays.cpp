@@ -21,12 +21,25 @@ namespace {
 std::array<PyArray_Descr*, kDTypeCount> descriptors;
 nb::handle interop;
 
+/// Each is looked up at its first use, since bfloat16 has to import ml_dtypes.
+PyArray_Descr* descriptor_of(DType dtype) {
+  PyArray_Descr*& descriptor = descriptors[static_cast<size_t>(dtype)];
+  if (descriptor == nullptr) {
+    nb::object found = interop.attr("numpy_dtype")(dtype_name(dtype));
+    descriptor = reinterpret_cast<PyArray_Descr*>(found.release().ptr());
+  }
+  return descriptor;
+}
+
 std::optional<DType> find_dtype(PyArray_Descr* descriptor) {
+  const bool is_numpys_own = descriptor->type_num >= 0 && descriptor->type_num < NPY_USERDEF;
   for (const bool exact : {true, false}) {
     for (int i = 0; i < kDTypeCount; ++i) {
+      const auto dtype = static_cast<DType>(i);
+      if (dtype == DType::BFloat16 && is_numpys_own) continue;
       if (exact ? descriptors[i] == descriptor
-                : PyArray_EquivTypes(descriptors[i], descriptor) != 0) {
-        return static_cast<DType>(i);
+                : PyArray_EquivTypes(descriptor_of(dtype), descriptor) != 0) {
+        return dtype;
       }
     }
   }
@@ -87,9 +100,9 @@ Tensor view_dlpack(const Argument& argument, const nb::ndarray<nb::ro>& array) {
 nb::object to_numpy(const Tensor& tensor) {
   std::array<npy_intp, kMaxRank> sizes{};
   std::copy(tensor.shape().begin(), tensor.shape().end(), sizes.begin());
+  PyArray_Descr* descriptor = descriptor_of(tensor.dtype());
   nb::capsule owner(new std::shared_ptr<void>(tensor.owner()),
                     [](void* held) noexcept { delete static_cast<std::shared_ptr<void>*>(held); });
-  PyArray_Descr* descriptor = descriptors[static_cast<size_t>(tensor.dtype())];
   Py_INCREF(descriptor);
   nb::object array =
       nb::steal(PyArray_NewFromDescr(&PyArray_Type, descriptor, tensor.rank(), sizes.data(),
@@ -106,10 +119,6 @@ nb::object to_numpy(const Tensor& tensor) {
 void import_numpy() {
   if (PyArray_ImportNumPyAPI() < 0) throw nb::python_error();
   interop = nb::module_::import_("samebits._interop").release();
-  for (int i = 0; i < kDTypeCount; ++i) {
-    nb::object descriptor = interop.attr("numpy_dtype")(dtype_name(static_cast<DType>(i)));
-    descriptors[i] = reinterpret_cast<PyArray_Descr*>(descriptor.release().ptr());
-  }
 }
 
 DType Arrays::dtype(const Argument& argument) {
@@ -146,7 +155,10 @@ Arrays::Imported Arrays::import(const Argument& argument, bool writable) {
   const nb::tuple found(interop.attr("import_array")(object, argument.label(), writable, stream));
   object = found[0];
   const auto origin = nb::cast<std::string_view>(found[1]);
-  torch_ = torch_ || origin.starts_with("torch");
+  if (origin.starts_with("torch")) {
+    torch_ = true;
+    torch_tensors_.emplace_back(argument.name(), nb::borrow(argument.value()));
+  }
   must_wait_ = must_wait_ || origin.ends_with("elsewhere");
   if (const auto tensor = as_numpy()) return {*tensor, origin == "literal"};
 
@@ -162,6 +174,21 @@ Arrays::Imported Arrays::import(const Argument& argument, bool writable) {
     cuda_stream_ = PyLong_AsVoidPtr(nb::object(found[2]).ptr());
   }
   return {tensor};
+}
+
+std::optional<detail::TorchRelease> Arrays::installed_release() const {
+  if (!torch_) return {};
+  return detail::TorchRelease::nearest(nb::cast<std::string>(interop.attr("torch_version")()));
+}
+
+std::optional<TorchLayout> Arrays::torch_layout(std::string_view name) const {
+  for (const auto& [given, tensor] : torch_tensors_) {
+    if (given != name) continue;
+    const nb::tuple found(interop.attr("torch_layout")(tensor));
+    const auto field = [&](int i) { return argument(name, PyTuple_GetItem(found.ptr(), i)); };
+    return TorchLayout{field(0).shape(), field(1).shape(), field(2).integer()};
+  }
+  return {};
 }
 
 void Arrays::look_ahead(nb::handle first, const Argument& later) {

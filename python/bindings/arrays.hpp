@@ -3,10 +3,19 @@
 #include <vector>
 
 #include "arguments.hpp"
+#include "streams/releases.hpp"
 
 namespace samebits::python {
 
 void import_numpy();
+
+/// How a PyTorch tensor lies in memory.
+struct TorchLayout {
+  /// In elements: its own, and those of torch.empty_like() of it.
+  Shape strides;
+  Shape dense_strides;
+  int64_t storage_offset;
+};
 
 /// The arrays of one call. It keeps them alive, and gives results in the caller's framework.
 /// NumPy's arrays are read here; samebits._interop turns all others into those, or into DLPack.
@@ -39,6 +48,17 @@ class Arrays {
   /// For the arrays so far.
   Execution execution();
   Device device() const { return device_; }
+  void* cuda_stream() const { return cuda_stream_; }
+  std::string_view function() const { return function_; }
+
+  /// Whether any array or dtype so far was PyTorch's.
+  bool has_torch() const { return torch_; }
+  /// The release of PyTorch, if has_torch().
+  std::optional<detail::TorchRelease> installed_release() const;
+  /// Of the argument with this name, if that is a PyTorch tensor.
+  std::optional<TorchLayout> torch_layout(std::string_view name) const;
+  /// Bit i says that the region has an integer for axis i, which the caller's tensors lack.
+  uint32_t indexed_axes() const { return indexed_axes_; }
 
   /// `out` itself, unless it is None. Only the first result can be a region.
   nb::object result(const Tensor& tensor, nb::handle out = nb::none());
@@ -54,6 +74,7 @@ class Arrays {
   std::string_view function_;
   std::vector<nb::object> held_;
   bool torch_ = false;
+  std::vector<std::pair<std::string, nb::object>> torch_tensors_;
   uint32_t indexed_axes_ = 0;
   /// Whether some array's owner does not follow our stream, and so must get finished results.
   bool must_wait_ = false;

@@ -7,8 +7,8 @@ namespace samebits::python {
 // <generated bindings>
 namespace {
 
-nb::object py_normal(handle source, handle shape, handle mean, handle std, handle dtype,
-                     handle region, handle out) {
+nb::object py_normal(handle stream_or_generator, handle shape, handle mean, handle std,
+                     handle dtype, handle region, handle out) {
   static const ops::Port& mean_port = port("StatelessNormal", "mean");
   static const ops::Port& std_port = port("StatelessNormal", "std");
   Arrays arrays("normal");
@@ -23,14 +23,18 @@ nb::object py_normal(handle source, handle shape, handle mean, handle std, handl
   options.execution = arrays.execution();
   // Even an operand of rank 0 says where the caller wants the result.
   if (!options.out.defined()) options.execution.device = arrays.device();
-  const auto y = draw_on_either(
-      "normal", source, [&](const Stream& stream) { return normal(shape_value, stream, options); },
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch())
+    source.check_layouts(
+        {.shape = shape_value, .mean = options.mean, .std = options.std, .out = options.out});
+  const auto y = source.draw_on_either(
+      [&](const Stream& stream) { return normal(shape_value, stream, options); },
       [&](auto& generator) { return generator.normal(shape_value, options); });
   return arrays.result(y, out);
 }
 
-nb::object py_uniform(handle source, handle shape, handle low, handle high, handle dtype,
-                      handle region, handle out) {
+nb::object py_uniform(handle stream_or_generator, handle shape, handle low, handle high,
+                      handle dtype, handle region, handle out) {
   Arrays arrays("uniform");
   UniformOptions options;
   const auto shape_value = arrays.argument("shape", shape).shape();
@@ -40,15 +44,16 @@ nb::object py_uniform(handle source, handle shape, handle low, handle high, hand
   options.high = arrays.argument("high", high).number();
   options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
-  const auto y = draw_on_either(
-      "uniform", source,
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch()) source.check_layouts({.shape = shape_value, .out = options.out});
+  const auto y = source.draw_on_either(
       [&](const Stream& stream) { return uniform(shape_value, stream, options); },
       [&](auto& generator) { return generator.uniform(shape_value, options); });
   return arrays.result(y, out);
 }
 
-nb::object py_randint(handle source, handle shape, handle low, handle high, handle dtype,
-                      handle region, handle out) {
+nb::object py_randint(handle stream_or_generator, handle shape, handle low, handle high,
+                      handle dtype, handle region, handle out) {
   Arrays arrays("randint");
   RandintOptions options;
   const auto shape_value = arrays.argument("shape", shape).shape();
@@ -58,8 +63,9 @@ nb::object py_randint(handle source, handle shape, handle low, handle high, hand
   const auto high_value = arrays.argument("high", high).optional_integer();
   options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
-  const auto y = draw_on_either(
-      "randint", source,
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch()) source.check_layouts({.shape = shape_value, .out = options.out});
+  const auto y = source.draw_on_either(
       [&](const Stream& stream) {
         return randint(shape_value, low_value, high_value, stream, options);
       },
@@ -69,8 +75,8 @@ nb::object py_randint(handle source, handle shape, handle low, handle high, hand
   return arrays.result(y, out);
 }
 
-nb::object py_bernoulli(handle source, handle shape, handle p, handle dtype, handle region,
-                        handle out) {
+nb::object py_bernoulli(handle stream_or_generator, handle shape, handle p, handle dtype,
+                        handle region, handle out) {
   static const ops::Port& p_port = port("StatelessBernoulli", "p");
   Arrays arrays("bernoulli");
   BernoulliOptions options;
@@ -82,28 +88,33 @@ nb::object py_bernoulli(handle source, handle shape, handle p, handle dtype, han
   options.execution = arrays.execution();
   // Even an operand of rank 0 says where the caller wants the result.
   if (!options.out.defined()) options.execution.device = arrays.device();
-  const auto y = draw_on_either(
-      "bernoulli", source,
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch())
+    source.check_layouts({.shape = shape_value, .p = p_value, .out = options.out});
+  const auto y = source.draw_on_either(
       [&](const Stream& stream) { return bernoulli(shape_value, p_value, stream, options); },
       [&](auto& generator) { return generator.bernoulli(shape_value, p_value, options); });
   return arrays.result(y, out);
 }
 
-nb::object py_randperm(handle source, handle n, handle dtype, handle out) {
+nb::object py_randperm(handle stream_or_generator, handle n, handle dtype, handle out) {
   Arrays arrays("randperm");
   RandpermOptions options;
   options.dtype = arrays.dtype(arrays.argument("dtype", dtype));
   options.out = arrays.output(arrays.argument("out", out));
   const auto n_value = arrays.argument("n", n).integer();
   options.execution = arrays.execution();
-  const auto y = draw_on_either(
-      "randperm", source, [&](const Stream& stream) { return randperm(n_value, stream, options); },
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch()) source.check_layouts({.out = options.out});
+  const auto y = source.draw_on_either(
+      [&](const Stream& stream) { return randperm(n_value, stream, options); },
       [&](auto& generator) { return generator.randperm(n_value, options); });
   return arrays.result(y, out);
 }
 
-nb::object py_dropout(handle source, handle x, handle p, handle noise_shape, handle global_shape,
-                      handle region, handle dim_order, handle storage_offset, handle out) {
+nb::object py_dropout(handle stream_or_generator, handle x, handle p, handle noise_shape,
+                      handle global_shape, handle region, handle dim_order, handle storage_offset,
+                      handle out) {
   static const ops::Port& x_port = port("DropOutV3", "x");
   Arrays arrays("dropout");
   DropoutOptions options;
@@ -116,18 +127,28 @@ nb::object py_dropout(handle source, handle x, handle p, handle noise_shape, han
       arrays.region(arrays.argument("region", region),
                     options.global_shape.value_or(x_value.shape()), {&x_value, &options.out});
   options.dim_order = arrays.argument("dim_order", dim_order).optional_shape();
-  options.storage_offset = arrays.argument("storage_offset", storage_offset).integer();
+  options.storage_offset =
+      arrays.argument("storage_offset", storage_offset).optional_integer().value_or(0);
   options.execution = arrays.execution();
-  const auto [y, mask] = draw_on_either(
-      "dropout", source,
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch())
+    source.check_layouts(
+        {.x = x_value,
+         .p = p_value,
+         .noise_shape = options.noise_shape,
+         .global_shape = options.global_shape,
+         .dim_order = options.dim_order,
+         .storage_offset = arrays.argument("storage_offset", storage_offset).optional_integer(),
+         .out = options.out});
+  const auto [y, mask] = source.draw_on_either(
       [&](const Stream& stream) { return dropout(x_value, p_value, stream, options); },
       [&](auto& generator) { return generator.dropout(x_value, p_value, options); });
   const nb::object first = arrays.result(y, out);
   return nb::make_tuple(first, arrays.result(mask));
 }
 
-nb::object py_inplace_dropout(handle source, handle x, handle p, handle global_shape, handle region,
-                              handle dim_order, handle out) {
+nb::object py_inplace_dropout(handle stream_or_generator, handle x, handle p, handle global_shape,
+                              handle region, handle dim_order, handle out) {
   static const ops::Port& x_port = port("InplaceDropout", "x");
   Arrays arrays("inplace_dropout");
   InplaceDropoutOptions options;
@@ -140,16 +161,22 @@ nb::object py_inplace_dropout(handle source, handle x, handle p, handle global_s
                     options.global_shape.value_or(x_value.shape()), {&x_value, &options.out});
   options.dim_order = arrays.argument("dim_order", dim_order).optional_shape();
   options.execution = arrays.execution();
-  const auto [y, mask] = draw(
-      "inplace_dropout", source,
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch())
+    source.check_layouts({.x = x_value,
+                          .p = p_value,
+                          .global_shape = options.global_shape,
+                          .dim_order = options.dim_order,
+                          .out = options.out});
+  const auto [y, mask] = source.draw(
       [&](const Stream& stream) { return inplace_dropout(x_value, p_value, stream, options); },
       [&](auto& generator) { return generator.inplace_dropout(x_value, p_value, options); });
   const nb::object first = arrays.result(y, out);
   return nb::make_tuple(first, arrays.result(mask));
 }
 
-nb::object py_feature_dropout(handle source, handle x, handle p, handle global_shape, handle region,
-                              handle out) {
+nb::object py_feature_dropout(handle stream_or_generator, handle x, handle p, handle global_shape,
+                              handle region, handle out) {
   static const ops::Port& x_port = port("FeatureDropout", "x");
   Arrays arrays("feature_dropout");
   FeatureDropoutOptions options;
@@ -161,16 +188,19 @@ nb::object py_feature_dropout(handle source, handle x, handle p, handle global_s
       arrays.region(arrays.argument("region", region),
                     options.global_shape.value_or(x_value.shape()), {&x_value, &options.out});
   options.execution = arrays.execution();
-  const auto [y, mask] = draw(
-      "feature_dropout", source,
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch())
+    source.check_layouts(
+        {.x = x_value, .p = p_value, .global_shape = options.global_shape, .out = options.out});
+  const auto [y, mask] = source.draw(
       [&](const Stream& stream) { return feature_dropout(x_value, p_value, stream, options); },
       [&](auto& generator) { return generator.feature_dropout(x_value, p_value, options); });
   const nb::object first = arrays.result(y, out);
   return nb::make_tuple(first, arrays.result(mask));
 }
 
-nb::object py_alpha_dropout(handle source, handle x, handle p, handle global_shape, handle region,
-                            handle dim_order, handle out) {
+nb::object py_alpha_dropout(handle stream_or_generator, handle x, handle p, handle global_shape,
+                            handle region, handle dim_order, handle out) {
   static const ops::Port& x_port = port("AlphaDropout", "x");
   Arrays arrays("alpha_dropout");
   AlphaDropoutOptions options;
@@ -183,16 +213,22 @@ nb::object py_alpha_dropout(handle source, handle x, handle p, handle global_sha
                     options.global_shape.value_or(x_value.shape()), {&x_value, &options.out});
   options.dim_order = arrays.argument("dim_order", dim_order).optional_shape();
   options.execution = arrays.execution();
-  const auto [y, mask] = draw(
-      "alpha_dropout", source,
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch())
+    source.check_layouts({.x = x_value,
+                          .p = p_value,
+                          .global_shape = options.global_shape,
+                          .dim_order = options.dim_order,
+                          .out = options.out});
+  const auto [y, mask] = source.draw(
       [&](const Stream& stream) { return alpha_dropout(x_value, p_value, stream, options); },
       [&](auto& generator) { return generator.alpha_dropout(x_value, p_value, options); });
   const nb::object first = arrays.result(y, out);
   return nb::make_tuple(first, arrays.result(mask));
 }
 
-nb::object py_feature_alpha_dropout(handle source, handle x, handle p, handle global_shape,
-                                    handle region, handle out) {
+nb::object py_feature_alpha_dropout(handle stream_or_generator, handle x, handle p,
+                                    handle global_shape, handle region, handle out) {
   static const ops::Port& x_port = port("FeatureAlphaDropout", "x");
   Arrays arrays("feature_alpha_dropout");
   FeatureAlphaDropoutOptions options;
@@ -204,8 +240,11 @@ nb::object py_feature_alpha_dropout(handle source, handle x, handle p, handle gl
       arrays.region(arrays.argument("region", region),
                     options.global_shape.value_or(x_value.shape()), {&x_value, &options.out});
   options.execution = arrays.execution();
-  const auto [y, mask] = draw(
-      "feature_alpha_dropout", source,
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch())
+    source.check_layouts(
+        {.x = x_value, .p = p_value, .global_shape = options.global_shape, .out = options.out});
+  const auto [y, mask] = source.draw(
       [&](const Stream& stream) {
         return feature_alpha_dropout(x_value, p_value, stream, options);
       },
@@ -214,8 +253,8 @@ nb::object py_feature_alpha_dropout(handle source, handle x, handle p, handle gl
   return nb::make_tuple(first, arrays.result(mask));
 }
 
-nb::object py_exponential(handle source, handle shape, handle rate, handle dtype, handle region,
-                          handle out) {
+nb::object py_exponential(handle stream_or_generator, handle shape, handle rate, handle dtype,
+                          handle region, handle out) {
   Arrays arrays("exponential");
   ExponentialOptions options;
   const auto shape_value = arrays.argument("shape", shape).shape();
@@ -224,15 +263,16 @@ nb::object py_exponential(handle source, handle shape, handle rate, handle dtype
   options.rate = arrays.argument("rate", rate).number();
   options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
-  const auto y = draw_on_either(
-      "exponential", source,
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch()) source.check_layouts({.shape = shape_value, .out = options.out});
+  const auto y = source.draw_on_either(
       [&](const Stream& stream) { return exponential(shape_value, stream, options); },
       [&](auto& generator) { return generator.exponential(shape_value, options); });
   return arrays.result(y, out);
 }
 
-nb::object py_log_normal(handle source, handle shape, handle mean, handle std, handle dtype,
-                         handle region, handle out) {
+nb::object py_log_normal(handle stream_or_generator, handle shape, handle mean, handle std,
+                         handle dtype, handle region, handle out) {
   Arrays arrays("log_normal");
   LogNormalOptions options;
   const auto shape_value = arrays.argument("shape", shape).shape();
@@ -242,15 +282,18 @@ nb::object py_log_normal(handle source, handle shape, handle mean, handle std, h
   options.std = arrays.argument("std", std).number();
   options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
-  const auto y = draw(
-      "log_normal", source,
-      [&](const Stream& stream) { return log_normal(shape_value, stream, options); },
-      [&](auto& generator) { return generator.log_normal(shape_value, options); });
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch())
+    source.check_layouts(
+        {.shape = shape_value, .mean = options.mean, .std = options.std, .out = options.out});
+  const auto y =
+      source.draw([&](const Stream& stream) { return log_normal(shape_value, stream, options); },
+                  [&](auto& generator) { return generator.log_normal(shape_value, options); });
   return arrays.result(y, out);
 }
 
-nb::object py_cauchy(handle source, handle shape, handle median, handle sigma, handle dtype,
-                     handle region, handle out) {
+nb::object py_cauchy(handle stream_or_generator, handle shape, handle median, handle sigma,
+                     handle dtype, handle region, handle out) {
   Arrays arrays("cauchy");
   CauchyOptions options;
   const auto shape_value = arrays.argument("shape", shape).shape();
@@ -260,14 +303,16 @@ nb::object py_cauchy(handle source, handle shape, handle median, handle sigma, h
   options.sigma = arrays.argument("sigma", sigma).number();
   options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
-  const auto y = draw(
-      "cauchy", source, [&](const Stream& stream) { return cauchy(shape_value, stream, options); },
-      [&](auto& generator) { return generator.cauchy(shape_value, options); });
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch()) source.check_layouts({.shape = shape_value, .out = options.out});
+  const auto y =
+      source.draw([&](const Stream& stream) { return cauchy(shape_value, stream, options); },
+                  [&](auto& generator) { return generator.cauchy(shape_value, options); });
   return arrays.result(y, out);
 }
 
-nb::object py_geometric(handle source, handle shape, handle p, handle dtype, handle region,
-                        handle out) {
+nb::object py_geometric(handle stream_or_generator, handle shape, handle p, handle dtype,
+                        handle region, handle out) {
   Arrays arrays("geometric");
   GeometricOptions options;
   const auto shape_value = arrays.argument("shape", shape).shape();
@@ -276,15 +321,17 @@ nb::object py_geometric(handle source, handle shape, handle p, handle dtype, han
   const auto p_value = arrays.argument("p", p).number();
   options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
-  const auto y = draw(
-      "geometric", source,
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch())
+    source.check_layouts({.shape = shape_value, .p = p_value, .out = options.out});
+  const auto y = source.draw(
       [&](const Stream& stream) { return geometric(shape_value, p_value, stream, options); },
       [&](auto& generator) { return generator.geometric(shape_value, p_value, options); });
   return arrays.result(y, out);
 }
 
-nb::object py_rrelu_slope(handle source, handle shape, handle lower, handle upper, handle dtype,
-                          handle region, handle out) {
+nb::object py_rrelu_slope(handle stream_or_generator, handle shape, handle lower, handle upper,
+                          handle dtype, handle region, handle out) {
   Arrays arrays("rrelu_slope");
   RreluSlopeOptions options;
   const auto shape_value = arrays.argument("shape", shape).shape();
@@ -294,27 +341,30 @@ nb::object py_rrelu_slope(handle source, handle shape, handle lower, handle uppe
   options.upper = arrays.argument("upper", upper).number();
   options.region = arrays.region(arrays.argument("region", region), shape_value, {&options.out});
   options.execution = arrays.execution();
-  const auto y = draw(
-      "rrelu_slope", source,
-      [&](const Stream& stream) { return rrelu_slope(shape_value, stream, options); },
-      [&](auto& generator) { return generator.rrelu_slope(shape_value, options); });
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch()) source.check_layouts({.shape = shape_value, .out = options.out});
+  const auto y =
+      source.draw([&](const Stream& stream) { return rrelu_slope(shape_value, stream, options); },
+                  [&](auto& generator) { return generator.rrelu_slope(shape_value, options); });
   return arrays.result(y, out);
 }
 
-nb::object py_poisson(handle source, handle rate, handle out) {
+nb::object py_poisson(handle stream_or_generator, handle rate, handle out) {
   static const ops::Port& rate_port = port("StatelessPoisson", "rate");
   Arrays arrays("poisson");
   PoissonOptions options;
   options.out = arrays.output(arrays.argument("out", out));
   const auto rate_value = arrays.input(arrays.argument("rate", rate), rate_port);
   options.execution = arrays.execution();
-  const auto y = draw(
-      "poisson", source, [&](const Stream& stream) { return poisson(rate_value, stream, options); },
-      [&](auto& generator) { return generator.poisson(rate_value, options); });
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch()) source.check_layouts({.out = options.out});
+  const auto y =
+      source.draw([&](const Stream& stream) { return poisson(rate_value, stream, options); },
+                  [&](auto& generator) { return generator.poisson(rate_value, options); });
   return arrays.result(y, out);
 }
 
-nb::object py_standard_gamma(handle source, handle concentration, handle out) {
+nb::object py_standard_gamma(handle stream_or_generator, handle concentration, handle out) {
   static const ops::Port& concentration_port = port("StatelessStandardGamma", "concentration");
   Arrays arrays("standard_gamma");
   StandardGammaOptions options;
@@ -322,15 +372,16 @@ nb::object py_standard_gamma(handle source, handle concentration, handle out) {
   const auto concentration_value =
       arrays.input(arrays.argument("concentration", concentration), concentration_port);
   options.execution = arrays.execution();
-  const auto y = draw(
-      "standard_gamma", source,
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch()) source.check_layouts({.out = options.out});
+  const auto y = source.draw(
       [&](const Stream& stream) { return standard_gamma(concentration_value, stream, options); },
       [&](auto& generator) { return generator.standard_gamma(concentration_value, options); });
   return arrays.result(y, out);
 }
 
-nb::object py_multinomial(handle source, handle weights, handle num_samples, handle replacement,
-                          handle dim_order, handle out) {
+nb::object py_multinomial(handle stream_or_generator, handle weights, handle num_samples,
+                          handle replacement, handle dim_order, handle out) {
   static const ops::Port& weights_port = port("StatelessMultinomial", "weights");
   Arrays arrays("multinomial");
   MultinomialOptions options;
@@ -340,15 +391,21 @@ nb::object py_multinomial(handle source, handle weights, handle num_samples, han
   options.replacement = arrays.argument("replacement", replacement).flag();
   options.dim_order = arrays.argument("dim_order", dim_order).optional_shape();
   options.execution = arrays.execution();
-  const auto y = draw_on_either(
-      "multinomial", source,
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch())
+    source.check_layouts({.weights = weights_value,
+                          .num_samples = static_cast<double>(options.num_samples),
+                          .replacement = options.replacement,
+                          .dim_order = options.dim_order,
+                          .out = options.out});
+  const auto y = source.draw_on_either(
       [&](const Stream& stream) { return multinomial(weights_value, stream, options); },
       [&](auto& generator) { return generator.multinomial(weights_value, options); });
   return arrays.result(y, out);
 }
 
-nb::object py_attention_dropout_mask(handle source, handle shape, handle p, handle backend,
-                                     handle region) {
+nb::object py_attention_dropout_mask(handle stream_or_generator, handle shape, handle p,
+                                     handle backend, handle region) {
   Arrays arrays("attention_dropout_mask");
   AttentionDropoutMaskOptions options;
   const auto shape_value = arrays.argument("shape", shape).shape();
@@ -356,8 +413,9 @@ nb::object py_attention_dropout_mask(handle source, handle shape, handle p, hand
   const auto backend_value = arrays.argument("backend", backend).text();
   options.region = arrays.region(arrays.argument("region", region), shape_value);
   options.execution = arrays.execution();
-  const auto y = draw(
-      "attention_dropout_mask", source,
+  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch()) source.check_layouts({.shape = shape_value, .p = p_value});
+  const auto y = source.draw(
       [&](const Stream& stream) {
         return attention_dropout_mask(shape_value, p_value, backend_value, stream, options);
       },

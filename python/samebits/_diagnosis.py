@@ -5,7 +5,6 @@ import os
 import sys
 import time
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from . import _core
@@ -169,7 +168,9 @@ class Comparison:
         """Writes an SVG image that shows where the differences lie."""
         if not os.fspath(path).lower().endswith(".svg"):
             raise ValueError(f"plot: path must end in .svg, got {os.fspath(path)!r}")
-        Path(path).write_text(vars(self)["_result"].plot(title), encoding="utf-8")
+        image = vars(self)["_result"].plot(title)
+        with open(path, "w", encoding="utf-8") as file:
+            file.write(image)
 
 
 def compare(

@@ -11,11 +11,12 @@ class Generator:
 
     Its methods are the functions of the same names, less their stream keywords. A region advances
     the offset as the whole tensor would, and a call that fails does not. Threads may share a
-    generator, and it pickles.
+    generator, and it pickles. Without a `torch_version` it follows 2.10, and refuses a call with
+    PyTorch's tensors or dtypes that the installed release draws otherwise.
     """
 
     def __init__(
-        self, seed: int, offset: int = 0, gpu: str | None = None, torch_version: str = "2.10"
+        self, seed: int, offset: int = 0, gpu: str | None = None, torch_version: str | None = None
     ) -> None:
         self._core = _core.Generator((seed, offset, gpu, torch_version))
 
@@ -121,7 +122,7 @@ class Generator:
         global_shape: Shape | None = None,
         region: Region | None = None,
         dim_order: Sequence[int] | None = None,
-        storage_offset: int = 0,
+        storage_offset: int | None = None,
         out: Array | None = None,
     ) -> tuple[Array, Array]:
         """See `samebits.dropout`."""
@@ -274,7 +275,8 @@ class Generator:
         # Pickles are stored data: they name only the public class and its arguments.
         state = self.get_state()
         seed, offset = (int.from_bytes(half, "little") for half in (state[:8], state[8:]))
-        return type(self), (seed, offset, self.gpu, self.torch_version)
+        release = self.torch_version if self._core.names_release else None
+        return type(self), (seed, offset, self.gpu, release)
 
     def __repr__(self) -> str:
         return (

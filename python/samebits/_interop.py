@@ -9,18 +9,26 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 _DLPACK_CPU = (1, 3)  # plain and pinned
 _DLPACK_CUDA = (2, 13)  # plain and managed
 _DLPACK_DEFAULT_STREAM = 1
+_GPU_LOAD_BYTES = 16
 # Older releases take every DLPack array for a read-only one.
 _NUMPY_READS_DLPACK_FLAGS = np.lib.NumpyVersion(np.__version__) >= "2.2.5"
 
 
 def numpy_dtype(name: str) -> np.dtype[Any]:
-    return np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
+    if name != "bfloat16":
+        return np.dtype(name)
+    import ml_dtypes  # It is slow to import, and most programs never need it.
+
+    return np.dtype(ml_dtypes.bfloat16)
+
+
+def _is_bfloat16(dtype: np.dtype[Any]) -> bool:
+    return "ml_dtypes" in sys.modules and dtype == numpy_dtype("bfloat16")
 
 
 def dtype_name(dtype: Any, label: str) -> tuple[str, bool]:
@@ -124,6 +132,21 @@ def _import_torch(
         return tensor.__dlpack__(stream=stream or _DLPACK_DEFAULT_STREAM), "torch elsewhere", 0
 
 
+def torch_version() -> str:
+    return str(sys.modules["torch"].__version__)
+
+
+def torch_layout(tensor: Any) -> tuple[tuple[int, ...], tuple[int, ...], int]:
+    """Its strides, those that `torch.empty_like` gives it, and its storage offset on a GPU."""
+    offset = tensor.storage_offset()
+    if _is_on_a_device(tensor) and tensor.untyped_storage().data_ptr() % _GPU_LOAD_BYTES:
+        # The storage is another library's, and PyTorch's kernels look at the address.
+        offset = tensor.data_ptr() % _GPU_LOAD_BYTES // tensor.element_size()
+    is_row_major = tensor.is_contiguous()
+    dense = tensor if is_row_major else sys.modules["torch"].empty_like(tensor, device="meta")
+    return tensor.stride(), dense.stride(), offset
+
+
 def _import_dlpack(
     array: Any, label: str, writable: bool, stream: int | None
 ) -> tuple[Any, str, int]:
@@ -203,7 +226,7 @@ def _import_host(value: Any, label: str, writable: bool) -> Any:
     if not array.dtype.isnative and not writable:
         array = array.astype(array.dtype.newbyteorder("="))
     real = array.dtype.kind in "biuf" and array.itemsize <= 8
-    if not (real or array.dtype == ml_dtypes.bfloat16) or not array.dtype.isnative:
+    if not (real or _is_bfloat16(array.dtype)) or not array.dtype.isnative:
         raise TypeError(f"{label} must hold real numbers in native byte order, got {array.dtype}")
     return array
 
@@ -239,7 +262,7 @@ def empty_beside(array: Any, shape: tuple[int, ...], dtype: str) -> Any:
 
 def to_torch(array: Any) -> Any:
     torch = sys.modules["torch"]
-    if array.dtype == ml_dtypes.bfloat16:
+    if _is_bfloat16(array.dtype):
         return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
     return torch.from_numpy(array)
 

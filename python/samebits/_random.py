@@ -16,7 +16,7 @@ def normal(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     dtype: DTypeLike = "float32",
     region: Region | None = None,
     out: Array | None = None,
@@ -31,10 +31,12 @@ def normal(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
         region: Slices with step 1. Only that part is computed, at the cost of the part.
-        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+        out: Where the result goes. It must have the result's shape and dtype.
     """
     return _core.normal((seed, offset, gpu, torch_version), shape, mean, std, dtype, region, out)
 
@@ -47,7 +49,7 @@ def uniform(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     dtype: DTypeLike = "float32",
     region: Region | None = None,
     out: Array | None = None,
@@ -62,10 +64,12 @@ def uniform(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
         region: Slices with step 1. Only that part is computed, at the cost of the part.
-        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+        out: Where the result goes. It must have the result's shape and dtype.
     """
     return _core.uniform((seed, offset, gpu, torch_version), shape, low, high, dtype, region, out)
 
@@ -78,7 +82,7 @@ def randint(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     dtype: DTypeLike = "int64",
     region: Region | None = None,
     out: Array | None = None,
@@ -95,10 +99,12 @@ def randint(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
         region: Slices with step 1. Only that part is computed, at the cost of the part.
-        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+        out: Where the result goes. It must have the result's shape and dtype.
     """
     return _core.randint((seed, offset, gpu, torch_version), shape, low, high, dtype, region, out)
 
@@ -110,7 +116,7 @@ def bernoulli(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     dtype: DTypeLike = "bool",
     region: Region | None = None,
     out: Array | None = None,
@@ -127,10 +133,12 @@ def bernoulli(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
         region: Slices with step 1. Only that part is computed, at the cost of the part.
-        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+        out: Where the result goes. It must have the result's shape and dtype.
     """
     return _core.bernoulli((seed, offset, gpu, torch_version), shape, p, dtype, region, out)
 
@@ -141,7 +149,7 @@ def randperm(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     dtype: DTypeLike = "int64",
     out: Array | None = None,
 ) -> Array:
@@ -153,9 +161,11 @@ def randperm(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
-        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+        out: Where the result goes. It must have the result's shape and dtype.
     """
     return _core.randperm((seed, offset, gpu, torch_version), n, dtype, out)
 
@@ -167,12 +177,12 @@ def dropout(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     noise_shape: NoiseShape | None = None,
     global_shape: Shape | None = None,
     region: Region | None = None,
     dim_order: Sequence[int] | None = None,
-    storage_offset: int = 0,
+    storage_offset: int | None = None,
     out: Array | None = None,
 ) -> tuple[Array, Array]:
     """Out-of-place `torch.nn.functional.dropout`, as a GPU draws it, with a packed mask.
@@ -189,7 +199,9 @@ def dropout(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         noise_shape: Draw for a tensor of this shape and broadcast it to x. At equal rank, None or
             -1 takes x's size. PyTorch's `dropout2d` is `feature_dropout`, which draws in another
             way.
@@ -219,7 +231,7 @@ def inplace_dropout(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     global_shape: Shape | None = None,
     region: Region | None = None,
     dim_order: Sequence[int] | None = None,
@@ -238,7 +250,9 @@ def inplace_dropout(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         global_shape: With a region, says that x is that part of a tensor of this shape.
         region: The part of global_shape that x is, in slices with step 1.
         dim_order: The order of the axes in the GPU's memory, as `Tensor.dim_order()` gives it.
@@ -256,7 +270,7 @@ def feature_dropout(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     global_shape: Shape | None = None,
     region: Region | None = None,
     out: Array | None = None,
@@ -274,7 +288,9 @@ def feature_dropout(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         global_shape: With a region, says that x is that part of a tensor of this shape.
         region: The part of global_shape that x is, in slices with step 1.
         out: Where y goes. It may be x.
@@ -291,7 +307,7 @@ def alpha_dropout(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     global_shape: Shape | None = None,
     region: Region | None = None,
     dim_order: Sequence[int] | None = None,
@@ -308,7 +324,9 @@ def alpha_dropout(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         global_shape: With a region, says that x is that part of a tensor of this shape.
         region: The part of global_shape that x is, in slices with step 1.
         dim_order: The order of the axes in the GPU's memory, as `Tensor.dim_order()` gives it.
@@ -326,7 +344,7 @@ def feature_alpha_dropout(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     global_shape: Shape | None = None,
     region: Region | None = None,
     out: Array | None = None,
@@ -344,7 +362,9 @@ def feature_alpha_dropout(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         global_shape: With a region, says that x is that part of a tensor of this shape.
         region: The part of global_shape that x is, in slices with step 1.
         out: Where y goes. It may be x.
@@ -361,7 +381,7 @@ def exponential(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     dtype: DTypeLike = "float32",
     region: Region | None = None,
     out: Array | None = None,
@@ -377,10 +397,12 @@ def exponential(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
         region: Slices with step 1. Only that part is computed, at the cost of the part.
-        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+        out: Where the result goes. It must have the result's shape and dtype.
     """
     return _core.exponential((seed, offset, gpu, torch_version), shape, rate, dtype, region, out)
 
@@ -393,7 +415,7 @@ def log_normal(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     dtype: DTypeLike = "float32",
     region: Region | None = None,
     out: Array | None = None,
@@ -408,10 +430,12 @@ def log_normal(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
         region: Slices with step 1. Only that part is computed, at the cost of the part.
-        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+        out: Where the result goes. It must have the result's shape and dtype.
     """
     return _core.log_normal(
         (seed, offset, gpu, torch_version), shape, mean, std, dtype, region, out
@@ -426,7 +450,7 @@ def cauchy(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     dtype: DTypeLike = "float32",
     region: Region | None = None,
     out: Array | None = None,
@@ -441,10 +465,12 @@ def cauchy(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
         region: Slices with step 1. Only that part is computed, at the cost of the part.
-        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+        out: Where the result goes. It must have the result's shape and dtype.
     """
     return _core.cauchy(
         (seed, offset, gpu, torch_version), shape, median, sigma, dtype, region, out
@@ -458,7 +484,7 @@ def geometric(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     dtype: DTypeLike = "float32",
     region: Region | None = None,
     out: Array | None = None,
@@ -472,10 +498,12 @@ def geometric(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
         region: Slices with step 1. Only that part is computed, at the cost of the part.
-        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+        out: Where the result goes. It must have the result's shape and dtype.
     """
     return _core.geometric((seed, offset, gpu, torch_version), shape, p, dtype, region, out)
 
@@ -488,7 +516,7 @@ def rrelu_slope(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     dtype: DTypeLike = "float32",
     region: Region | None = None,
     out: Array | None = None,
@@ -505,10 +533,12 @@ def rrelu_slope(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         dtype: The dtype of the result. PyTorch's dtype gives a PyTorch tensor.
         region: Slices with step 1. Only that part is computed, at the cost of the part.
-        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+        out: Where the result goes. It must have the result's shape and dtype.
     """
     return _core.rrelu_slope(
         (seed, offset, gpu, torch_version), shape, lower, upper, dtype, region, out
@@ -521,7 +551,7 @@ def poisson(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     out: Array | None = None,
 ) -> Array:
     """`torch.poisson`, as any GPU draws it, for rates below 64.
@@ -534,7 +564,9 @@ def poisson(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         out: Where the result goes, in any layout. It may be the rates.
     """
     return _core.poisson((seed, offset, gpu, torch_version), rate, out)
@@ -546,7 +578,7 @@ def standard_gamma(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     out: Array | None = None,
 ) -> Array:
     """`torch._standard_gamma`, as any GPU draws it, for concentrations from 1.
@@ -560,7 +592,9 @@ def standard_gamma(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         out: Where the result goes, in any layout. It may be the concentrations.
     """
     return _core.standard_gamma((seed, offset, gpu, torch_version), concentration, out)
@@ -574,7 +608,7 @@ def multinomial(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     dim_order: Sequence[int] | None = None,
     out: Array | None = None,
 ) -> Array:
@@ -591,9 +625,11 @@ def multinomial(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         dim_order: The order of the axes in the GPU's memory, as `Tensor.dim_order()` gives it.
-        out: Where the result goes, in any layout. It must have the result's shape and dtype.
+        out: Where the result goes. It must have the result's shape and dtype.
     """
     return _core.multinomial(
         (seed, offset, gpu, torch_version), weights, num_samples, replacement, dim_order, out
@@ -608,7 +644,7 @@ def attention_dropout_mask(
     seed: int,
     offset: int = 0,
     gpu: str | None = None,
-    torch_version: str = "2.10",
+    torch_version: str | None = None,
     region: Region | None = None,
 ) -> Array:
     """The packed dropout mask of a fused `scaled_dot_product_attention`, as any GPU draws it.
@@ -623,7 +659,9 @@ def attention_dropout_mask(
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
             "108x2048". It may be left out for at most 16,384 draws.
-        torch_version: The PyTorch release whose rules apply; see `torch_versions()`.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
         region: Slices with step 1. The mask is of that part alone, at the cost of the part.
     """
     return _core.attention_dropout_mask(

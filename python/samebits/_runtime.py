@@ -1,29 +1,41 @@
 """Settings and facts of the process. None of them changes a result."""
 
-from typing import NamedTuple, TypedDict
+import functools
+from dataclasses import dataclass
+from typing import Any, TypedDict
 
 from . import _core
 
 
-class _Geometry(NamedTuple):
-    name: str
-    sms: int
-    threads_per_sm: int
-
-
-class Gpu(_Geometry):
-    """A GPU's name, and the geometry that decides its numbers, as a tuple of those three.
+@dataclass(frozen=True, init=False)
+class Gpu:
+    """A GPU's name, and the geometry that decides its numbers.
 
     `capability` is its compute capability, such as (8, 0), or None for a geometry that gives none.
     """
 
-    capability: tuple[int, int] | None = None
+    name: str
+    sms: int
+    threads_per_sm: int
+    capability: tuple[int, int] | None
+
+    # Stored pickles call only __new__, with three fields or four, so it sets them.
+    def __new__(
+        cls, name: str, sms: int, threads_per_sm: int, capability: tuple[int, int] | None = None
+    ) -> "Gpu":
+        if capability is None:
+            capability = _known_capabilities().get((name, sms, threads_per_sm))
+        gpu = super().__new__(cls)
+        vars(gpu).update(name=name, sms=sms, threads_per_sm=threads_per_sm, capability=capability)
+        return gpu
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.name, self.sms, self.threads_per_sm, self.capability)
 
 
-def _gpu(name: str, sms: int, threads_per_sm: int, capability: tuple[int, int] | None) -> Gpu:
-    gpu = Gpu(name, sms, threads_per_sm)
-    gpu.capability = capability
-    return gpu
+@functools.cache
+def _known_capabilities() -> dict[tuple[str, int, int], tuple[int, int] | None]:
+    return {fields[:3]: fields[3] for fields in _core.gpus()}
 
 
 class BuildInfo(TypedDict):
@@ -38,12 +50,12 @@ class BuildInfo(TypedDict):
 
 def gpus() -> list[Gpu]:
     """The GPUs that are known by name."""
-    return [_gpu(*fields) for fields in _core.gpus()]
+    return [Gpu(*fields) for fields in _core.gpus()]
 
 
 def find_gpu(name: str) -> Gpu:
     """The GPU that a `gpu` argument means. Its name is empty for a geometry."""
-    return _gpu(*_core.find_gpu(name))
+    return Gpu(*_core.find_gpu(name))
 
 
 def torch_versions() -> list[str]:

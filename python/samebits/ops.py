@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from . import _core
+from . import _core, torch_cpu
 from ._generator import Generator
 from ._types import DTypeLike, Region
 
@@ -88,7 +88,7 @@ def run(
     inputs: Mapping[str, Any],
     attrs: Mapping[str, Any] | None = None,
     *,
-    generator: Generator | None = None,
+    generator: Generator | torch_cpu.Generator | None = None,
     out: Mapping[str, Any] | None = None,
     region: Region | None = None,
 ) -> dict[str, Any]:
@@ -100,12 +100,15 @@ def run(
         name: The operator's name, or its short name.
         inputs: Arrays, lists and numbers, by the schema's names.
         attrs: The attributes, by their names.
-        generator: Draws from this and advances it. Leave out seed, offset, gpu and torch_version.
+        generator: Draws from this and advances it. Leave out what it has: the seed, the
+            release and so on. The operators named "cpu-..." take a `torch_cpu.Generator`.
         out: Arrays to write outputs to, by the outputs' names.
         region: As for the operator's typed function.
     """
-    if generator is not None and not isinstance(generator, Generator):
+    if generator is not None and not isinstance(generator, Generator | torch_cpu.Generator):
+        kind = type(generator)
         raise TypeError(
-            f"{name}: generator must be a samebits.Generator, got {type(generator).__name__}"
+            f"{name}: generator must be a samebits.Generator or a samebits.torch_cpu.Generator, "
+            f"got {kind.__module__}.{kind.__name__}"
         )
     return _core.op_run(name, inputs, attrs, generator and generator._core, out, region)

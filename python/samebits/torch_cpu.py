@@ -23,10 +23,11 @@ class Generator:
     Args:
         seed: From -2**63 to 2**64 - 1. Only the low 32 bits decide the numbers, as in PyTorch.
         cpu: "x86" (with AVX2 or AVX-512), "arm" or "x86-baseline", each under Linux.
-        torch_version: The PyTorch release whose rules apply.
+        torch_version: The PyTorch release whose rules apply. The default is "2.10", but a call with
+            PyTorch's tensors or dtypes is refused if the installed release draws it otherwise.
     """
 
-    def __init__(self, seed: int, cpu: str = "x86", torch_version: str = "2.10") -> None:
+    def __init__(self, seed: int, cpu: str = "x86", torch_version: str | None = None) -> None:
         self._core = _core.CpuGenerator(seed, cpu, torch_version)
 
     @property
@@ -127,7 +128,7 @@ class Generator:
         global_shape: Shape | None = None,
         region: Region | None = None,
         dim_order: Sequence[int] | None = None,
-        storage_offset: int = 0,
+        storage_offset: int | None = None,
         out: Array | None = None,
     ) -> tuple[Array, Array]:
         """As a CPU draws it. The arguments are those of `samebits.dropout`."""
@@ -164,8 +165,8 @@ class Generator:
     def strided_normal(
         self,
         shape: Shape,
-        mean: float = 0.0,
-        std: float = 1.0,
+        mean: float | ArrayLike = 0.0,
+        std: float | ArrayLike = 1.0,
         *,
         dtype: DTypeLike = "float32",
         region: Region | None = None,
@@ -180,7 +181,8 @@ class Generator:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Pickles are stored data: they name only the public class and PyTorch's own state.
-        return type(self), (self.seed, self.cpu, self.torch_version), self.get_state()
+        release = self.torch_version if self._core.names_release else None
+        return type(self), (self.seed, self.cpu, release), self.get_state()
 
     def __setstate__(self, state: bytes) -> None:
         self.set_state(state)

@@ -114,8 +114,17 @@ samebits_status samebits_call_set_ints(samebits_call* call, const char* name, co
 
 samebits_status samebits_call_set_generator(samebits_call* call, samebits_generator* generator) {
   return shielded(name_of(call), [&] {
-    required(call, "call")->options.generator =
-        generator != nullptr ? &held<Generator>(generator) : nullptr;
+    ops::RunOptions& options = required(call, "call")->options;
+    options.generator = nullptr;
+    options.cpu_generator = nullptr;
+    if (generator == nullptr) return;
+    with_either(generator, [&]<class Either>(Either& either) {
+      if constexpr (std::is_same_v<Either, Generator>) {
+        options.generator = &either;
+      } else {
+        options.cpu_generator = &either;
+      }
+    });
   });
 }
 

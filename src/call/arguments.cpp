@@ -74,7 +74,8 @@ Attribute checked(const ops::AttributeSpec& spec, Attribute value) {
 
 /// What a generator stands for.
 bool names_the_stream(std::string_view name) {
-  return name == "seed" || name == "offset" || name == "gpu" || name == "torch_version";
+  return name == "seed" || name == "offset" || name == "state" || name == "gpu" || name == "cpu" ||
+         name == "torch_version";
 }
 
 void check_form(const std::string& name, ops::Form form, const Shape& shape) {
@@ -115,8 +116,16 @@ void Arguments::check_options(const ops::Attributes& given) const {
     if (out->second.size() > 1 && port.arity != ops::Arity::Dynamic)
       fail_value("out must have one tensor for ", port.name, ", got ", out->second.size());
   }
-  if (options_.generator == nullptr) return;
-  if (!schema_.has_stream) fail_value("generator does not apply");
+  if (options_.generator == nullptr && options_.cpu_generator == nullptr) return;
+  if (!schema_.has_stream && !schema_.has_cpu_stream) fail_value("generator does not apply");
+  if (schema_.has_stream && options_.cpu_generator != nullptr) {
+    fail_value("generator must be of the CUDA stream, got one of the CPU stream, which is for the ",
+               "operators whose names begin with cpu-");
+  }
+  if (schema_.has_cpu_stream && options_.generator != nullptr) {
+    fail_value("generator must be of the CPU stream, a torch_cpu Generator, got one of the CUDA ",
+               "stream, which is for the operators whose names do not begin with cpu-");
+  }
   const auto refuse = [](std::string_view name) {
     if (names_the_stream(name)) fail_value(name, " must be left out, since the generator has one");
   };

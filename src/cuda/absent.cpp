@@ -9,6 +9,7 @@ namespace {
 class AbsentDriver final : public Driver {
  public:
   int device_count() const override { return 0; }
+  bool is_capturing(Queue /*queue*/) const override { return false; }
   std::shared_ptr<void> allocate(int64_t /*bytes*/, Queue /*queue*/,
                                  Lifetime /*lifetime*/) const override {
     refuse();

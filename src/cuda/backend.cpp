@@ -1,7 +1,6 @@
 #include "cuda/backend.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <optional>
 #include <vector>
@@ -13,8 +12,6 @@ namespace samebits::detail {
 using namespace cuda;
 
 namespace {
-
-std::atomic<const Driver*> substitute{nullptr};
 
 uint8_t* bytes_of(const Tensor& tensor) { return static_cast<uint8_t*>(tensor.data()); }
 
@@ -36,13 +33,6 @@ std::optional<Kernel> rows_kernel(const RowRange& range, const Kind& distributio
 }
 
 }  // namespace
-
-const Driver& cuda::driver() {
-  const Driver* other = substitute;
-  return other != nullptr ? *other : built_driver();
-}
-
-void cuda::substitute_driver(const Driver* other) { substitute = other; }
 
 template <class Body>
 void CudaBackend::launch(const Body& kernel, int64_t items) const {

@@ -27,6 +27,8 @@ struct Job;
 class Driver {
  public:
   virtual int device_count() const = 0;
+  /// Whether the stream records its work into a CUDA graph, in place of running it.
+  virtual bool is_capturing(Queue queue) const = 0;
   virtual std::shared_ptr<void> allocate(int64_t bytes, Queue queue, Lifetime lifetime) const = 0;
   /// From the host, whose bytes may go as soon as it returns. It does not wait for the stream.
   virtual void upload(const void* from, void* to, int64_t bytes, Queue queue) const = 0;
@@ -43,6 +45,7 @@ class Driver {
 bool built();
 const Driver& built_driver();
 
+/// While a stream captures a graph, it refuses all but the kernels that a graph repeats rightly.
 const Driver& driver();
 /// For tests. Null restores the built one.
 void substitute_driver(const Driver* other);

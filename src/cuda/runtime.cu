@@ -113,6 +113,13 @@ class RuntimeDriver final : public Driver {
     return 0;
   }
 
+  bool is_capturing(Queue queue) const override {
+    const CurrentDevice current(queue.device);
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    check(cudaStreamIsCapturing(stream_of(queue), &status), "tell whether a graph is captured");
+    return status != cudaStreamCaptureStatusNone;
+  }
+
   std::shared_ptr<void> allocate(int64_t bytes, Queue queue, Lifetime lifetime) const override {
     const CurrentDevice current(queue.device);
     cudaMemPool_t pool = lifetime == Lifetime::WithinTheCall ? pool_of(queue.device) : nullptr;

@@ -28,6 +28,7 @@ ops::Schema schema_like(const std::vector<Operator>& cuda, std::string_view mode
   // A region does not save the time of the whole, so a front must not cut the result into regions.
   schema.has_parts = schema.has_parts || std::exchange(schema.has_regions, false);
   schema.has_stream = false;
+  schema.has_cpu_stream = true;
   erase_named(schema.inputs, {"seed", "offset"});
   erase_named(schema.attributes, {"gpu"});
   for (ops::AttributeSpec& spec : schema.attributes) {
@@ -71,7 +72,8 @@ torch_cpu::Generator unseeded(const Arguments& arguments) {
 
 OutputShapes with_state(const Arguments& arguments, OutputShapes shapes) {
   unseeded(arguments);
-  if (arguments.has("seed") == arguments.has("state"))
+  if (arguments.options().cpu_generator == nullptr &&
+      arguments.has("seed") == arguments.has("state"))
     fail_value("either seed or state is needed, got ", arguments.has("seed") ? "both" : "neither");
   if (arguments.get<bool>("with_state")) shapes.emplace_back(Shape{torch_cpu::kStateBytes});
   return shapes;
@@ -79,11 +81,12 @@ OutputShapes with_state(const Arguments& arguments, OutputShapes shapes) {
 
 template <auto Draw>
 std::vector<Tensor> run(const Arguments& arguments) {
-  torch_cpu::Generator generator = unseeded(arguments);
-  Turn turn(generator);
+  torch_cpu::Generator own = unseeded(arguments);
+  torch_cpu::Generator* given = arguments.options().cpu_generator;
+  Turn turn(given != nullptr ? *given : own);
   if (arguments.has("seed")) {
     turn.state() = cpu_stream::State::seeded(static_cast<uint64_t>(arguments.integer("seed")));
-  } else {
+  } else if (arguments.has("state")) {
     const Tensor bytes = Call(arguments.options().execution).on_host(arguments.tensor("state"));
     turn.state() = cpu_stream::State::decode(bytes.values<uint8_t>());
   }

@@ -1,38 +1,73 @@
 #include "streams/releases.hpp"
 
+#include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "core/errors.hpp"
 #include "samebits/stream.hpp"
 
 namespace samebits {
 namespace detail {
+namespace {
 
-TorchRelease::TorchRelease(std::string_view version) {
+thread_local std::optional<TorchRelease> installed;
+
+/// The major, minor and patch numbers.
+std::array<int, 3> numbers_of(std::string_view version) {
   const char* end = version.data() + version.size();
   int major = 0;
+  int minor = 0;
+  int patch = 0;
   auto parsed = std::from_chars(version.data(), end, major);
   const auto at = [&](char c) { return parsed.ptr != end && *parsed.ptr == c; };
   const bool dotted = parsed.ec == std::errc() && at('.');
-  if (dotted) parsed = std::from_chars(parsed.ptr + 1, end, minor_);
+  if (dotted) parsed = std::from_chars(parsed.ptr + 1, end, minor);
   if (!dotted || parsed.ec != std::errc() || (parsed.ptr != end && !at('.') && !at('+'))) {
     fail_value("torch_version must look like '2.6' or '2.10.0+cu128', got '", version, "'");
   }
-  if (at('.')) std::from_chars(parsed.ptr + 1, end, patch_);
-  patch_ = std::max(patch_, 0);
-  if (major < 2 || (major == 2 && minor_ < kOldestMinor)) {
+  if (at('.')) std::from_chars(parsed.ptr + 1, end, patch);
+  return {major, minor, std::max(patch, 0)};
+}
+
+}  // namespace
+
+TorchRelease::TorchRelease(std::string_view version) {
+  const auto [major, minor, patch] = numbers_of(version);
+  if (major < 2 || (major == 2 && minor < kOldestMinor)) {
     fail_value("torch_version must be 2.", kOldestMinor, " or later, got '", version, "'");
   }
-  if (major > 2 || minor_ > kNewestMinor) {
+  if (major > 2 || minor > kNewestMinor) {
     fail_value("torch_version '", version, "' is newer than 2.", kNewestMinor,
                ", the newest release whose rules are known");
   }
+  *this = {minor, patch};
 }
 
-bool TorchRelease::follows(Rule rule) const {
-  consulted_rules() |= uint64_t{1} << rule.row;
-  return has(kChanges[rule.row]);
+TorchRelease TorchRelease::nearest(std::string_view version) {
+  constexpr std::array kOldest{2, kOldestMinor, 0};
+  constexpr std::array kNewest{2, kNewestMinor, 0};
+  const std::array known = std::clamp(numbers_of(version), kOldest, kNewest);
+  return {known[1], known[2]};
 }
+
+bool TorchRelease::follows(Rule rule, bool decides) const {
+  const Change& change = kChanges[rule.row];
+  if (!decides) return has(change);
+  consulted_rules() |= uint64_t{1} << rule.row;
+  if (installed && installed->has(change) != has(change)) {
+    fail_value("torch_version is needed, since the installed PyTorch draws this otherwise than 2.",
+               minor_, ", the default. Pass torch_version=\"2.", installed->minor_,
+               "\" for the installed release's numbers, or torch_version=\"2.", minor_,
+               "\" for the default's. A generator takes it when it is made");
+  }
+  return has(change);
+}
+
+InstalledRelease::InstalledRelease(std::optional<TorchRelease> release)
+    : outer_(std::exchange(installed, release)) {}
+
+InstalledRelease::~InstalledRelease() { installed = outer_; }
 
 uint64_t& consulted_rules() {
   thread_local uint64_t rows = 0;

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace samebits::detail {
@@ -140,15 +141,34 @@ class TorchRelease {
   /// From text such as "2.6" or "2.10.0+cu128". It throws for a release that is not known.
   explicit TorchRelease(std::string_view version);
 
-  /// Ask only where the answer changes the result: consulted_rules() depends on that.
-  bool follows(Rule rule) const;
+  /// As the constructor, but a release that is too old or too new is the nearest known one.
+  static TorchRelease nearest(std::string_view version);
+
+  /// Ask before anything is written, and only where the answer can change the result, or else say
+  /// with `decides` that it cannot. InstalledRelease and consulted_rules() depend on that.
+  bool follows(Rule rule, bool decides = true) const;
   bool has(const Change& change) const {
     return minor_ != change.minor ? minor_ > change.minor : patch_ >= change.patch;
   }
 
  private:
+  TorchRelease(int minor, int patch) : minor_(minor), patch_(patch) {}
+
   int minor_ = 0;
   int patch_ = 0;
+};
+
+/// For a call that comes from PyTorch and names no release. While this lives, follows() on this
+/// thread throws where the installed release has another answer. Without a release it never does.
+class InstalledRelease {
+ public:
+  explicit InstalledRelease(std::optional<TorchRelease> release);
+  ~InstalledRelease();
+  InstalledRelease(const InstalledRelease&) = delete;
+  InstalledRelease& operator=(const InstalledRelease&) = delete;
+
+ private:
+  std::optional<TorchRelease> outer_;
 };
 
 /// Bit i says that row i decided a result on this thread. samebits.torch clears and reads it, to

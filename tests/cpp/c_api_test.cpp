@@ -221,9 +221,6 @@ TEST(CApi, ReleasesAndCards) {
   EXPECT_EQ(std::tie(gpu.sms, gpu.threads_per_sm, gpu.capability_major, gpu.capability_minor),
             std::tuple(142, 1536, 8, 9));
   EXPECT_EQ(samebits_find_gpu("H100", &gpu), SAMEBITS_VALUE_ERROR);
-  // Programs unpack a Gpu into three names.
-  const auto [name, sms, threads_per_sm] = find_gpu("7x1024,8.6");
-  EXPECT_EQ(std::tie(name, sms, threads_per_sm), std::tuple("", 7, 1024));
 }
 
 TEST(CApi, ByNameWithAGeneratorARegionAndAnOutput) {

@@ -84,6 +84,46 @@ TEST(CudaOnHost, AFailedLaunchIsReportedAndLeavesTheGenerator) {
   EXPECT_EQ(generator.offset(), 12);
 }
 
+TEST(CudaOnHost, NoDrawIsCapturedIntoAGraph) {
+  const HostDriverScope driver(1, 1);
+  const Tensor x = Tensor::of<float>({1, 2, 3, 4, 5, 6}).to(kGpu);
+  const Tensor rows = Tensor::view(x.data(), DType::Float32, {2, 3}, kGpu);
+  const Tensor out = x.to(kGpu);
+  const Tensor mask = dropout(x, 0.5, {}).mask;
+  const Execution execution{
+      .device = kGpu, .allocate = [](const Shape& shape, DType dtype, Device) {
+        const Tensor host = Tensor::empty(shape, dtype);
+        return Tensor(host.data(), dtype, shape, host.byte_strides(), kGpu, host.owner());
+      }};
+  Generator g({.offset = 12});
+  HostDriverScope::Log& log = HostDriverScope::log();
+  const HostDriverScope::Log before = log;
+  log.capturing = true;
+  const std::vector<std::function<void()>> calls = {
+      [&] { normal({6}, {}, {.out = out}); },
+      [&] { g.normal({6}, {.out = out}); },
+      [&] { g.bernoulli({6}, 0.5, {.execution = execution}); },
+      [&] { g.randperm(6, {.execution = execution}); },
+      [&] { g.dropout(x, 0.5, {.execution = execution}); },
+      [&] { g.alpha_dropout(x, 0.5, {.execution = execution}); },
+      [&] { g.poisson(x, {.execution = execution}); },
+      [&] { g.multinomial(rows, {.execution = execution}); },
+      [&] {
+        g.attention_dropout_mask({1, 1, 4, 4}, 0.5, "flash", {.execution = execution});
+      },
+      [&] { tfjs_dropout(x, 0.5, {.execution = execution}); },
+      [&] { x.to(Device{}); }};
+  for (const auto& call : calls)
+    EXPECT_TRUE(fails(call, ErrorKind::Unsupported, {"capturing a CUDA graph"}));
+  EXPECT_EQ(g.offset(), 12);
+  EXPECT_EQ(log.launches, before.launches);
+  EXPECT_EQ(log.transfers, before.transfers);
+  // These only launch kernels on the caller's memory, which a graph repeats rightly.
+  dropout_backward(x, mask, 0.5, {.out = out});
+  unpack_mask(mask, {6}, execution);
+  EXPECT_NE(log.launches, before.launches);
+}
+
 TEST(Cuda, WithoutAGpuItSaysSo) {
   if (cuda_device_count() > 0) GTEST_SKIP() << "there is a GPU";
   EXPECT_TRUE(fails([] { normal({4}, {}, {.execution = {.device = kGpu}}); }, ErrorKind::Device,

@@ -15,6 +15,7 @@ class HostDriver final : public Driver {
   LaunchShape shape{};
 
   int device_count() const override { return 2; }
+  bool is_capturing(Queue /*queue*/) const override { return HostDriverScope::log().capturing; }
 
   // Exact sizes let AddressSanitizer see an overrun, and the filling shows what was never written.
   std::shared_ptr<void> allocate(int64_t bytes, Queue /*queue*/, Lifetime lifetime) const override {
@@ -77,5 +78,9 @@ HostDriverScope::Log& HostDriverScope::log() {
 /// For Python's tests, which load this file as a module and give the result to their own library.
 extern "C" __attribute__((visibility("default"))) const void* samebits_host_driver() {
   static const samebits::test::HostDriverScope scope(3, 256);
-  return &samebits::detail::cuda::driver();
+  return static_cast<const samebits::detail::cuda::Driver*>(&samebits::test::host_driver);
+}
+
+extern "C" __attribute__((visibility("default"))) void samebits_host_set_capturing(int capturing) {
+  samebits::test::HostDriverScope::log().capturing = capturing != 0;
 }

@@ -48,6 +48,7 @@ class HostDriverScope {
     void* last_stream = nullptr;
     int last_device = -1;
     bool fail_launches = false;
+    bool capturing = false;
   };
   static Log& log();
 };

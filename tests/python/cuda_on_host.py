@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 import torch
 
 sys.path.insert(0, str(Path(__file__).parent))
@@ -54,6 +55,14 @@ check(lambda b: sb.boosted_trees_bucketize([[0.5]], [b]), limits)
 check(lambda b: sb.boosted_trees_bucketize([[0.5], b], [[0, 1], [1, 2]]), limits)
 check(lambda b: sb.ops.run("bucketize", {"x": [0.5], "boundaries": b})["y"], limits)
 check(lambda n: sb.sequence_mask(n), np.int16([3, 1]))
+
+# A graph would repeat one draw at each replay.
+out, g = to_torch(limits, "cuda"), sb.Generator(0)
+module.samebits_host_set_capturing(1)
+with pytest.raises(NotImplementedError, match="normal: the stream is capturing a CUDA graph"):
+    g.normal(3, out=out)
+module.samebits_host_set_capturing(0)
+assert g.offset == 0 and to_numpy(out).tolist() == limits.tolist()
 
 # The benchmark needs values from PyTorch's kernels, but it must at least load.
 assert "other_operators" in runpy.run_path(str(ROOT / "bench/gpu.py"))

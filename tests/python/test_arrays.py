@@ -98,7 +98,8 @@ def test_pytorch_in_gives_pytorch_out(dtype):
 
 def test_a_lazily_negated_tensor_is_read_by_value():
     x = torch.complex(torch.zeros(8), torch.arange(8.0)).conj().imag
-    assert_same_bits(dropped(x).numpy(), dropped(-np.arange(8, dtype=np.float32)))
+    y = sb.dropout(x, 0.5, seed=0, storage_offset=0)[0]
+    assert_same_bits(y.numpy(), sb.dropout(-np.arange(8, dtype=np.float32), 0.5, seed=0)[0])
 
 
 def test_autograd_notices_a_pytorch_out():

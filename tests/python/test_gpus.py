@@ -9,6 +9,10 @@ import samebits as sb
 CARDS = list(csv.DictReader((ROOT / "src/streams/torch_cuda/gpus.csv").read_text().splitlines()))
 
 
+def geometry_of(gpu):
+    return gpu.sms, gpu.threads_per_sm
+
+
 @pytest.mark.parametrize(
     ("name", "sms", "threads"),
     [
@@ -36,7 +40,7 @@ CARDS = list(csv.DictReader((ROOT / "src/streams/torch_cuda/gpus.csv").read_text
     ],
 )
 def test_names(name, sms, threads):
-    assert sb.find_gpu(name)[1:] == (sms, threads)
+    assert geometry_of(sb.find_gpu(name)) == (sms, threads)
 
 
 def test_every_listed_name_finds_its_own_row():
@@ -50,9 +54,10 @@ def test_a_drivers_name_finds_its_card_or_lists_all_that_have_it():
         for name in filter(None, card["driver_names"].split("|")):
             owners.setdefault(name, []).append(sb.find_gpu(card["name"]))
     for name, cards in owners.items():
-        if len({card[1:] for card in cards}) == 1 and name != "NVIDIA H100":
+        if len(set(map(geometry_of, cards))) == 1 and name != "NVIDIA H100":
             found = sb.find_gpu(name)
-            assert (found[1:], found.capability) == (cards[0][1:], cards[0].capability), name
+            assert geometry_of(found) == geometry_of(cards[0]), name
+            assert found.capability == cards[0].capability, name
             continue
         with pytest.raises(ValueError, match="fits cards that draw different numbers") as error:
             sb.find_gpu(name)
@@ -62,15 +67,20 @@ def test_a_drivers_name_finds_its_card_or_lists_all_that_have_it():
 def test_every_name_of_release_0_1_keeps_its_geometry():
     for name, geometry in load("released_gpus")["names"].items():
         for spelling in (name, f"NVIDIA {name}", f"NVIDIA GeForce {name.lower()}"):
-            assert list(sb.find_gpu(spelling)[1:]) == geometry, spelling
+            assert list(geometry_of(sb.find_gpu(spelling))) == geometry, spelling
 
 
 def test_capabilities():
     names = ["A100", "T4", "RTX 5090", "108x2048", "108x2048,8.0", "148x2048, 10.3"]
     expected = [(8, 0), (7, 5), (12, 0), None, (8, 0), (10, 3)]
     assert [sb.find_gpu(name).capability for name in names] == expected
-    gpu = pickle.loads(pickle.dumps(sb.find_gpu("L4")))
-    assert (gpu, gpu.capability, sb.Gpu("L4", 58, 1536)) == (("L4", 58, 1536), (8, 9), gpu)
+
+
+def test_gpus_are_equal_only_if_their_capabilities_are():
+    found = [sb.find_gpu(name) for name in ("108x2048", "108x2048,8.0", "108x2048,9.0", "A100")]
+    assert len(set(found)) == 4 and found[1] != found[2]
+    assert pickle.loads(pickle.dumps(found)) == found
+    assert sb.Gpu("A100", 108, 2048) == found[3] != ("A100", 108, 2048)
 
 
 def test_no_name_means_a_card_with_16384_threads_or_more():

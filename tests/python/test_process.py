@@ -42,6 +42,32 @@ print("libcuda.so" in open("/proc/self/maps").read())
     assert output.split() == ["-0.9246624", "False", "False"]
 
 
+def test_importing_adds_only_small_modules_to_numpys():
+    output = run_python("""
+import sys, numpy
+import atexit, collections.abc, contextlib, dataclasses, functools, importlib, time, typing
+before = set(sys.modules)
+import samebits
+print(*set(sys.modules) - before)
+""")
+    assert {name.split(".")[0] for name in output.split()} == {"samebits"}
+    assert not {"samebits.torch", "samebits.run", "samebits.verify"} & set(output.split())
+
+
+def test_ml_dtypes_is_imported_only_for_bfloat16():
+    run_python("""
+import sys, numpy as np, samebits as sb
+sb.dropout(sb.normal(9, seed=0, dtype="float16"), 0.5, seed=0)
+sb.bucketize(np.arange(3, dtype=">i4"), [1])
+assert "ml_dtypes" not in sys.modules
+assert sb.normal(9, seed=0, dtype="bfloat16").dtype.name == "bfloat16"
+""")
+    run_python("""
+import samebits as sb, ml_dtypes, numpy as np
+assert sb.dropout(np.ones(9, ml_dtypes.bfloat16), 0.5, seed=0)[0].dtype == ml_dtypes.bfloat16
+""")
+
+
 def test_the_gil_is_released():
     out = np.zeros(2**24, np.float32)
     interval = sys.getswitchinterval()

@@ -117,7 +117,13 @@ KINDS = {
         attribute="String",
         keyword=True,
     ),
-    "setting": Kind(member="int64_t", python="int", binding=_ARGUMENT + ".integer()", keyword=True),
+    # An integer that is 0 unless it is given. Python tells the two apart.
+    "setting": Kind(
+        member="int64_t",
+        python="int | None",
+        binding=_ARGUMENT + ".optional_integer().value_or(0)",
+        keyword=True,
+    ),
     "sizes": _sizes("Shape | None"),
     "order": _sizes(
         "Sequence[int] | None", c="const int64_t*", from_c="to_dim_order({0}, {first}_value)"

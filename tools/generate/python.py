@@ -11,8 +11,15 @@ _STREAM = {
     "offset: int = 0": "The generator's offset before the call.",
     "gpu: str | None = None": "A name from `gpus()`, what `torch.cuda.get_device_name()` prints, "
     'or a geometry such as "108x2048". It may be left out for at most 16,384 draws.',
-    'torch_version: str = "2.10"': "The PyTorch release whose rules apply; see `torch_versions()`.",
+    "torch_version: str | None = None": "The PyTorch release whose rules apply; see "
+    '`torch_versions()`. The default is "2.10", but a call with PyTorch\'s tensors or dtypes is '
+    "refused if the installed release draws it otherwise.",
 }
+# The members of LayoutArguments in the bindings, in order.
+_LAYOUT = (
+    "shape x weights mean std p num_samples replacement noise_shape global_shape dim_order "
+    "storage_offset out"
+)
 
 
 def _whole(s: Signature) -> str:
@@ -42,16 +49,29 @@ def _reads(s: Signature) -> Iterator[str]:
         yield "if (!options.out.defined()) options.execution.device = arrays.device();"
 
 
+def _layout_arguments(s: Signature) -> str:
+    """The call's arguments for check_layouts, which knows the functions that follow a layout."""
+    values = {
+        p.name: f"options.{p.name}" if p.is_option else f"{p.name}_value" for p in s.in_python
+    }
+    for p in s.of_kind("setting"):
+        values[p.name] = f'arrays.argument("{p.name}", {p.name}).optional_integer()'
+    for p in s.of_kind("count"):
+        values[p.name] = f"static_cast<double>({values[p.name]})"
+    return ", ".join(f".{name} = {values[name]}" for name in _LAYOUT.split() if name in values)
+
+
 def _binding(s: Signature) -> Iterator[str]:
     handles = "".join(f", handle {p.name}" for p in s.in_python)
-    yield f"\nnb::object py_{s.name}(handle source{handles}) {{"
+    yield f"\nnb::object py_{s.name}(handle stream_or_generator{handles}) {{"
     for p in s.of_kind("tensor", "operand"):
         yield f'  static const ops::Port& {p.name}_port = port("{s.schema}", "{p.name}");'
     yield f'  Arrays arrays("{s.name}");\n  {s.options_type} options;'
     yield from ("  " + line for line in _reads(s))
     results = "[y, mask]" if s.result == "dropout" else "y"
-    yield f"""  const auto {results} = {"draw_on_either" if s.on_cpu else "draw"}(
-      "{s.name}", source,
+    yield f"""  const Source source(arrays, stream_or_generator);
+  if (arrays.has_torch()) source.check_layouts({{{_layout_arguments(s)}}});
+  const auto {results} = source.{"draw_on_either" if s.on_cpu else "draw"}(
       [&](const Stream& stream) {{ return {s.name}({argument_list(s, "stream", "_value")}); }},
       [&](auto& generator) {{
         return generator.{s.name}({argument_list(s, "", "_value")});
@@ -74,7 +94,8 @@ def bindings(signatures: list[Signature]) -> Iterator[str]:
 
 
 def _annotated(p: Parameter) -> str:
-    return f"{p.name}: {p.spelling.python}" + f" = {p.default!r}" * p.is_option
+    default = None if p.kind == "setting" else p.default
+    return f"{p.name}: {p.spelling.python}" + f" = {default!r}" * p.is_option
 
 
 def _split(s: Signature) -> tuple[list[Parameter], list[Parameter], list[Parameter]]:

@@ -78,7 +78,9 @@ def _fill_bernoulli(stream: Generator, tensor: torch.Tensor, p: Any) -> torch.Te
     has = rules(stream.torch_version)
     by_mkl = stream.cpu != "arm" and not has["cpu_without_mkl"]
     row_major = by_mkl or (here.in_dropout and not has["noise_follows_layout"])
-    _fill(stream.bernoulli, Part.of(tensor) if row_major else _in_memory_order(tensor), p)
+    if row_major:
+        return tensor.copy_(stream.bernoulli(tensor.shape, p, dtype=tensor.dtype))
+    _fill(stream.bernoulli, _in_memory_order(tensor), p)
     return tensor
 
 

@@ -31,7 +31,12 @@ def _fill(draw: Any, tensor: torch.Tensor, *parameters: object) -> torch.Tensor:
     part = Part.of(tensor).as_real().in_memory_order()
     dtype = part.data.dtype
     if not part.is_split_at_gaps:
-        draw(part.shape, *parameters, dtype=dtype, region=part.region, out=part.data)
+        # A DTensor's share may have another order of axes than the whole, which decides.
+        in_place = part.data.is_contiguous() or not _shards.is_dtensor(tensor)
+        out = part.data if in_place else part.data.new_empty(part.data.shape)
+        draw(part.shape, *parameters, dtype=dtype, region=part.region, out=out)
+        if not in_place:
+            part.data.copy_(out)
         return tensor
     count = math.prod(part.shape)
     if _shards.is_dtensor(tensor) or count * dtype.itemsize >= 2**31:

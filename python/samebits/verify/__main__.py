@@ -21,7 +21,8 @@ class _CannotRunError(Exception):
 def _describe(about: dict[str, Any]) -> str:
     geometry = about["sms"], about["threads_per_sm"]
     try:
-        listed = sb.find_gpu(about["card"])[1:]
+        card = sb.find_gpu(about["card"])
+        listed = card.sms, card.threads_per_sm
         note = (
             "as listed"
             if listed == geometry

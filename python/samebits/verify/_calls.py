@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
+import ml_dtypes  # noqa: F401  (NumPy then knows bfloat16 by name.)
 import numpy as np
 import numpy.typing as npt
 

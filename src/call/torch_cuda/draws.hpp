@@ -29,6 +29,8 @@ class Draws {
   /// The threads that the GPU holds at once. Throws if that matters to `count` draws, and no GPU
   /// is named.
   int64_t resident_threads(int64_t count) const;
+  /// Whether reserve() moves a generator, so that the call's increment matters.
+  bool advances() const { return generator_ != nullptr; }
   void require_aligned_offset() const;
   Cursor reserve(uint64_t increment);
 

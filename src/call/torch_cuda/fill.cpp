@@ -7,10 +7,11 @@ FillLayout fill_layout(const Draws& draws, const AnyDistribution& distribution, 
   const auto [dtype, lanes] = common_part(distribution);
   const bool splits = std::visit([](const auto& kind) { return kind.kSplits; }, distribution);
   const int64_t resident = draws.resident_threads(count);
+  const int64_t largest = splits ? largest_piece(item_size(dtype)) : INT64_MAX;
   const bool reserves_less =
-      count > lanes * resident && lanes == 2 && !release.follows("reserves_by_lanes");
-  const FillLayout layout(count, splits ? largest_piece(item_size(dtype)) : INT64_MAX, resident,
-                          lanes, reserves_less ? 4 : lanes);
+      count > lanes * resident && lanes == 2 &&
+      !release.follows("reserves_by_lanes", draws.advances() || count > largest);
+  const FillLayout layout(count, largest, resident, lanes, reserves_less ? 4 : lanes);
   if (count <= INT32_MAX / 2) return layout;
   for (const Piece& piece : {layout.piece(0), layout.piece(count - 1)}) {
     const int64_t step = piece.lanes * piece.threads;

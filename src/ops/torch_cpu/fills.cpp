@@ -12,6 +12,7 @@ Tensor normal(Turn& turn, const Shape& shape, const NormalOptions& options, bool
   const Box box = resolve(options.region, shape);
   Tensor y = call.output(options.out, box.shape, dtype);
   const Machine& machine = turn.machine();
+  const double shift = given.in_steps() ? machine.scalar(dtype, given.mean.number) : 0;
   if (in_blocks) {
     fill_in_blocks(turn.engine(),
                    BlockNormal::of(machine, dtype, given.fill_mean(), given.fill_std()),
@@ -21,8 +22,7 @@ Tensor normal(Turn& turn, const Shape& shape, const NormalOptions& options, bool
                   {shape, box, y});
   }
   if (!given.in_steps()) return y;
-  const auto [mean, std] =
-      given.steps(shape, options.region, machine.scalar(dtype, given.mean.number));
+  const auto [mean, std] = given.steps(shape, options.region, shift);
   call.backend().apply_moments(mean, std, y);
   return y;
 }

@@ -9,9 +9,7 @@
 #include "ops/torch_cuda/functions.hpp"
 
 namespace samebits::detail {
-namespace {
 
-/// How many neighbouring elements each GPU thread loads: as many as size and alignment allow.
 int load_width(const TorchRelease& release, DType dtype, int64_t count, int64_t storage_offset) {
   const auto fitted = [&](int width) {
     return 1 << std::countr_zero(static_cast<uint64_t>(count | storage_offset | width));
@@ -19,6 +17,8 @@ int load_width(const TorchRelease& release, DType dtype, int64_t count, int64_t 
   const int by_bytes = fitted(16 / item_size(dtype));
   return by_bytes == fitted(4) || release.follows("dropout_loads_16_bytes") ? by_bytes : fitted(4);
 }
+
+namespace {
 
 struct Launch {
   DropoutLayout layout;
@@ -36,7 +36,8 @@ Launch launch_of(const Draws& draws, DType dtype, int64_t count, int64_t storage
   const uint64_t usual = launch_increment(count, resident, 4);
   const uint64_t read = width == 8 ? 2 * launch_increment(count, resident, 8) : usual;
   return {{threads, width, shares_calls},
-          read != usual && release.follows("dropout_reserves_width_8") ? read : usual};
+          read != usual && release.follows("dropout_reserves_width_8", draws.advances()) ? read
+                                                                                         : usual};
 }
 
 }  // namespace

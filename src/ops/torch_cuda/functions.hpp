@@ -8,6 +8,10 @@
 
 namespace samebits::detail {
 
+/// How many neighbouring elements each GPU thread of dropout loads: as many as size and alignment
+/// allow.
+int load_width(const TorchRelease& release, DType dtype, int64_t count, int64_t storage_offset);
+
 // <generated bodies>
 Tensor draw_normal(Draws& draws, const Shape& shape, const NormalOptions& options);
 Tensor draw_uniform(Draws& draws, const Shape& shape, const UniformOptions& options);

@@ -1,7 +1,6 @@
 #include "streams/torch_cpu/distributions.hpp"
 
 #include "engines/mcg31.hpp"
-#include "streams/torch_cuda/distributions/exponential.hpp"
 #include "streams/torch_cuda/distributions/randint.hpp"
 #include "streams/torch_cuda/distributions/uniform.hpp"
 
@@ -36,14 +35,14 @@ Uniform Uniform::of(const Machine& machine, DType dtype, double low, double high
   detail::Uniform::of(machine.release, dtype, low, high);
   const double bottom = machine.narrow(dtype, low);
   const double top = machine.narrow(dtype, high);
-  if (!machine.release.follows("cpu_uniform_from_24_bits")) {
-    return {floats(machine, dtype),
-            float_digits(dtype),
-            bottom,
-            round_to(dtype, top - bottom),
-            NAN,
-            bottom};
-  }
+  const double range = round_to(dtype, top - bottom);
+  const double largest =
+      dtype == DType::Float64
+          ? machine.mad(1 - 0x1p-53, range, bottom)
+          : machine.mad(1 - 0x1p-24F, static_cast<float>(range), static_cast<float>(bottom));
+  // From 32 bits, the releases differ only in a value that rounds to the upper bound.
+  if (!machine.release.follows("cpu_uniform_from_24_bits", item_size(dtype) == 2 || largest >= top))
+    return {floats(machine, dtype), float_digits(dtype), bottom, range, NAN, bottom};
   const double start = arithmetic_value(low, dtype);
   return {floats(machine, dtype),
           24,
@@ -54,8 +53,9 @@ Uniform Uniform::of(const Machine& machine, DType dtype, double low, double high
 }
 
 BlockNormal BlockNormal::of(const Machine& machine, DType dtype, double mean, double std) {
-  const bool modern = machine.release.follows("cpu_normal_in_float32");
   const bool narrow = item_size(dtype) == 2;
+  const bool rounds_twice = !machine.fuses() && mean != 0 && std != 1;
+  const bool modern = machine.release.follows("cpu_normal_in_float32", narrow || rounds_twice);
   const auto parameter = [&](double value) {
     return arithmetic_value(modern ? value : machine.narrow(dtype, value), dtype);
   };
@@ -111,7 +111,8 @@ uint32_t mkl_bernoulli_threshold(double p) {
 }
 
 Exponential Exponential::of(const Machine& machine, DType dtype, double rate) {
-  detail::Exponential::of(machine.release, dtype, rate);
+  check_dtype("dtype", dtype, kFloats);
+  if (!(rate > 0)) fail_value("rate must be above 0, got ", rate);
   if (machine.has_mkl()) {
     fail_unsupported(
         "before torch_version 2.7, exponential draws on x86 take MKL's logarithm, which is not "

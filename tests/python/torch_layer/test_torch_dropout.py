@@ -87,7 +87,7 @@ def test_calls_that_draw_nothing():
 def test_opcheck():
     x, state = sample(7, 30).T.requires_grad_(), torch.tensor([-1, 8])
     ops = torch.ops.samebits
-    mask = direct().dropout(x.detach(), 0.3)[1]
+    mask = direct().dropout(x.detach(), 0.3, dim_order=(1, 0))[1]
     for op, args in [
         (ops.reserve, (state, 210, GPU, "2.10")),
         (ops.dropout, (x, 0.3, state, GPU, "2.10")),
