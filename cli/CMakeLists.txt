@@ -1,5 +1,5 @@
 # What reads untrusted text and bytes is a library, so that the fuzzer can have it too.
-add_library(samebits_formats STATIC formats.cpp literal.cpp npy.cpp safetensors.cpp)
+add_library(samebits_formats STATIC formats.cpp literal.cpp npy.cpp safetensors.cpp text.cpp)
 samebits_compile_options(samebits_formats)
 target_include_directories(samebits_formats PUBLIC . ../src)
 target_link_libraries(samebits_formats PUBLIC samebits::static PRIVATE nlohmann_json::nlohmann_json)
@@ -12,7 +12,7 @@ endif()
 
 add_executable(samebits_cli
   compare.cpp identify.cpp input.cpp listings.cpp main.cpp metadata.cpp
-  operator_command.cpp output.cpp summary.cpp
+  operator_arguments.cpp operator_command.cpp output.cpp overwrite.cpp summary.cpp
   system.cpp $<$<PLATFORM_ID:Windows>:windows.rc>)
 samebits_compile_options(samebits_cli)
 target_link_libraries(samebits_cli PRIVATE samebits_formats CLI11::CLI11 nlohmann_json::nlohmann_json)

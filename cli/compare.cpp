@@ -3,27 +3,22 @@
 
 #include "commands.hpp"
 #include "input.hpp"
-#include "literal.hpp"
 #include "output.hpp"
 #include "samebits/diagnosis.hpp"
+#include "text.hpp"
 
 namespace samebits::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// Text has no dtype of its own, and in one row or column no shape.
-Tensor like(const NamedTensor& named, const NamedTensor& other) {
-  Tensor tensor = named.tensor;
-  if (!named.is_text || other.is_text) return tensor;
-  const DType dtype = other.tensor.dtype();
-  if (is_floating(dtype) || (tensor.dtype() == DType::Int64 &&
-                             samebits::compare(tensor.to(dtype).to(DType::Int64), tensor).equal)) {
-    tensor = tensor.to(dtype);
-  }
-  if (tensor.rank() > 1 || tensor.size() != other.tensor.size()) return tensor;
-  const Tensor view = Tensor::view(tensor.data(), tensor.dtype(), other.tensor.shape());
-  return {view.data(), view.dtype(), view.shape(), view.byte_strides(), {}, tensor.owner()};
+/// Throws if text was found to have no differences only because float64 has rounded it.
+void check_every_digit_counted(const NamedTensor& named, const Tensor& compared,
+                               const std::string& path) {
+  if (!named.is_bare_text() || named.text->beyond_float64.empty() || !is_floating(compared.dtype()))
+    return;
+  fail_value(path, " has ", cli::quoted(named.text->beyond_float64),
+             ", which is no float64's printout, so its last digits cannot be compared; round it");
 }
 
 Json as_json(const Comparison& c) {
@@ -67,23 +62,25 @@ class Comparer {
     if ((ours.tensors.size() == 1 && theirs.tensors.size() == 1) || nameless(ours) ||
         nameless(theirs)) {
       const NamedTensor& first = only_tensor(ours, arguments_.first);
-      add({}, &first, &only_tensor(theirs, arguments_.second));
+      const NamedTensor& second = only_tensor(theirs, arguments_.second);
+      add({}, &first, &second);
+      note_names(first.name, second.name);
     } else {
       std::map<std::string, std::array<const NamedTensor*, 2>> pairs;
       for (const size_t side : {0, 1}) {
         for (const NamedTensor& named : files_[side].tensors) pairs[named.name][side] = &named;
       }
+      if (pairs.empty()) fail_value("neither ", path(0), " nor ", path(1), " holds a tensor");
       for (const auto& [name, pair] : pairs) add(name, pair[0], pair[1]);
     }
     for (const size_t side : {0, 1}) {
-      const auto command = files_[side].metadata.find("command");
-      if (!equal_ && command != files_[side].metadata.end())
-        text_ += concat(path(side), " was drawn by: ", printable(command->second), "\n");
+      const Metadata& metadata = files_[side].metadata;
+      if (!equal_ && metadata.contains("samebits") && metadata.contains("command"))
+        text_ += concat(path(side), " was drawn by: ", printable(metadata.at("command")), "\n");
     }
-    if (arguments_.plot) write_plot(*arguments_.plot);
     const Json all = {{"equal", equal_}, {"passed", passed_}, {"tensors", json_}};
-    std::cout << (arguments_.json ? all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
-                                  : text_);
+    report(arguments_.json ? all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
+                           : text_);
     return passed_;
   }
 
@@ -97,7 +94,13 @@ class Comparer {
     Comparison result;
     Json entry = {{"name", name ? Json(*name) : Json()}};
     if (a != nullptr && b != nullptr) {
-      result = samebits::compare(like(*a, *b), like(*b, *a), options_);
+      const Tensor first = as_compared_with(*a, *b);
+      const Tensor second = as_compared_with(*b, *a);
+      result = samebits::compare(first, second, options_);
+      if (result.elements > 0 && result.differing == 0) {
+        check_every_digit_counted(*a, first, path(0));
+        check_every_digit_counted(*b, second, path(1));
+      }
     } else {
       entry["only_in"] = path(a != nullptr ? 0 : 1);
       result.report = concat("only in ", path(a != nullptr ? 0 : 1), "\n");
@@ -113,11 +116,30 @@ class Comparer {
     if (arguments_.plot) charts_.push_back({concat(prefix, path(0), " against ", path(1)), result});
   }
 
-  void write_plot(const std::string& file) const {
-    const std::string image = plot(charts_);
-    OutputFile output(file, std::ssize(image));
-    output.write(image.data(), std::ssize(image));
-    output.commit();
+  /// Two files of one tensor each are compared whatever its names, so other names are pointed out.
+  void note_names(const std::string& first, const std::string& second) {
+    if (first.empty() || second.empty() || first == second) return;
+    json_.back()["names"] = {first, second};
+    if (path(0).ends_with(":" + first) && path(1).ends_with(":" + second)) return;
+    text_ +=
+        concat("the names differ: ", cli::quoted(first), " against ", cli::quoted(second), "\n");
+  }
+
+  /// The plot takes its name last, so that no error leaves it written.
+  void report(const std::string& text) const {
+    std::optional<OutputFile> file;
+    if (arguments_.plot) {
+      if (was_loaded(*arguments_.plot))
+        fail_value("--plot would replace ", *arguments_.plot,
+                   ", which is an input; name another file");
+      const std::string image = plot(charts_);
+      file.emplace(*arguments_.plot, std::ssize(image));
+      file->write(image.data(), std::ssize(image));
+      file->close();
+    }
+    std::cout << text;
+    flush_standard_output();
+    if (file) file->commit();
   }
 
   const CompareArguments& arguments_;

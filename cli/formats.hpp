@@ -3,13 +3,14 @@
 // Files of tensors, as bytes. A reader's tensors are views of those bytes where they can be.
 
 #include <map>
-#include <optional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/errors.hpp"
+#include "core/printed.hpp"
 #include "core/text.hpp"
 #include "samebits/tensor.hpp"
 
@@ -26,10 +27,11 @@ inline constexpr size_t kMaxSafetensorsHeader = size_t{16} << 20;
 struct NamedTensor {
   std::string name;
   Tensor tensor;
-  /// Whether it was numbers in text with no dtype, which are read as a literal's are.
-  bool is_text = false;
-  /// Whether the text had "..." in place of some.
-  bool is_cut = false;
+  /// What the parser found, if the file is text.
+  std::shared_ptr<const detail::Printed> text{};
+
+  /// Whether the file is text that names no dtype, whose numbers are then read as a literal's are.
+  bool is_bare_text() const { return text && !text->dtype; }
 };
 
 using Metadata = std::map<std::string, std::string>;
@@ -37,8 +39,6 @@ using Metadata = std::map<std::string, std::string>;
 struct TensorFile {
   std::vector<NamedTensor> tensors;
   Metadata metadata{};
-  /// All of it, if it is text.
-  std::optional<std::string> text{};
 };
 
 struct TensorHeader {
@@ -47,8 +47,13 @@ struct TensorHeader {
   Shape shape;
 };
 
-/// It goes by the content, not by a file's name. `only` picks one tensor of a safetensors file, or
-/// is the DTYPE:SHAPE of raw bytes.
+/// Whether a file begins as a .npy, a .safetensors, a zip archive or a pickle does.
+bool is_binary_format(std::string_view bytes);
+/// Whether a file begins as text does.
+bool is_text(std::string_view bytes);
+
+/// The content decides the format, and not a file's name. `only` picks one tensor of a safetensors
+/// file, or is the DTYPE:SHAPE of raw bytes.
 TensorFile read_tensors(std::string_view bytes, const std::string* only = nullptr);
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";

@@ -10,22 +10,22 @@ namespace samebits::cli {
 namespace {
 
 uint64_t read_bound(std::string_view text, bool may_be_negative) {
-  const Tensor number = parse_literal(text, LiteralKind::Numbers);
+  const Tensor number = parse_literal(text, Notation::Numbers);
   if (number.rank() != 0 || is_floating(number.dtype()) ||
       (!may_be_negative && text.starts_with('-')))
     fail_value("expected integers or ranges START:STOP, got ", cli::quoted(text));
   return *static_cast<const uint64_t*>(number.data());
 }
 
-/// For example "42,1000:2000".
+/// Reads numbers and ranges such as "42,1000:2000".
 std::vector<Range> read_ranges(std::string_view option, const std::optional<std::string>& given) {
   std::vector<Range> ranges;
   if (!given) return ranges;
   try {
+    check_no_thousands(*given);
     for (size_t start = 0, end = 0; start <= given->size(); start = end + 1) {
       end = std::min(given->find(',', start), given->size());
       const std::string item = given->substr(start, end - start);
-      if (start > 0) check_not_thousands(item);
       const size_t colon = item.find(':');
       const bool is_one = colon == std::string::npos;
       const uint64_t first = read_bound(item.substr(0, colon), is_one && option == "--seeds");
@@ -49,9 +49,8 @@ Identification search(const IdentifyArguments& arguments) {
   const bool is_printed = text.find_first_of("[,") != std::string::npos && !is_a_path(text);
   if (is_printed || arguments.values.size() > 1 || !names_a_file(text))
     return samebits::identify(text, options);
-  const TensorFile file = load_file(text);
-  if (file.text) return samebits::identify(*file.text, options);
-  return samebits::identify(only_tensor(file, text).tensor, options);
+  if (const auto contents = load_text(text)) return samebits::identify(*contents, options);
+  return samebits::identify(only_tensor(load_file(text), text).tensor, options);
 }
 
 }  // namespace

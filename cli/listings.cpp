@@ -4,7 +4,6 @@
 #include "commands.hpp"
 #include "formats.hpp"
 #include "samebits/samebits.hpp"
-#include "streams/releases.hpp"
 
 namespace samebits::cli {
 namespace {
@@ -31,15 +30,6 @@ void print_ports(const ops::Schema& schema, const std::vector<ops::Port>& ports,
 }
 
 }  // namespace
-
-std::string default_text(const ops::AttributeSpec& spec) {
-  if (const auto* flag = std::get_if<bool>(&spec.default_value)) return *flag ? "true" : "false";
-  if (const auto* whole = std::get_if<int64_t>(&spec.default_value)) return concat(*whole);
-  if (const auto* real = std::get_if<double>(&spec.default_value)) return concat(*real);
-  if (const auto* dtype = std::get_if<DType>(&spec.default_value)) return concat(*dtype);
-  const auto* text = std::get_if<std::string>(&spec.default_value);
-  return text != nullptr ? *text : "";
-}
 
 void list_operators() {
   for (const std::string& name : ops::names()) {
@@ -80,15 +70,6 @@ void list_gpus() {
   for (const Gpu& gpu : gpus()) {
     row(gpu.name, gpu.sms, gpu.threads_per_sm, gpu.sms * gpu.threads_per_sm,
         concat(gpu.capability->major, ".", gpu.capability->minor));
-  }
-}
-
-void print_releases() {
-  std::cout << "| From | What | Before | From then on | Evidence |\n|---|---|---|---|---|\n";
-  for (const detail::Change& change : detail::kChanges) {
-    std::cout << concat("| 2.", change.minor, change.patch > 0 ? concat(".", change.patch) : "",
-                        " | ", change.area, " | ", change.before, " | ", change.after, " | ",
-                        change.evidence, " |\n");
   }
 }
 

@@ -9,7 +9,9 @@
 #include "formats.hpp"
 #include "input.hpp"
 #include "literal.hpp"
+#include "output.hpp"
 #include "samebits/runtime.hpp"
+#include "samebits/stream.hpp"
 
 namespace samebits::cli {
 namespace {
@@ -17,7 +19,7 @@ namespace {
 constexpr int kDifferent = 1;
 constexpr int kFailed = 2;
 
-/// The schema's own spelling works too, as does --dtype for any attribute that is one.
+/// An option's names for CLI11. The schema's spelling works too, and --dtype for any dtype.
 std::string spellings(const std::string& name, bool is_dtype = false) {
   std::string names = option_name(name);
   if (names != "--" + name) names += ",--" + name;
@@ -59,7 +61,7 @@ class Program {
     operators->callback([this] { markdown_ ? print_reference() : list_operators(); });
     app_.add_subcommand("gpus", "List the GPUs that are known by name.")->callback(list_gpus);
     app_.add_subcommand("releases", "Show what differs between PyTorch's releases, as Markdown.")
-        ->callback(print_releases);
+        ->callback([] { std::cout << torch_version_table(); });
     app_.add_subcommand("info", "Show how this program was built, and how it runs.")
         ->callback(print_info);
   }
@@ -79,13 +81,12 @@ class Program {
                  "; see samebits ", app_.get_subcommands()[0]->get_name(), " --help");
     }
     if (app_.get_subcommands().empty()) fail_value("a subcommand is needed; see samebits --help");
-    if (!std::cout.flush()) fail_value("cannot write to standard output");
     return status_;
   }
 
  private:
-  /// In reverse, as CLI11 wants them. Among an option's many values it would split "[1, 2]" in two,
-  /// and take "-.5" for an option. A leading space stops both.
+  /// The arguments in reverse, as CLI11 wants them. Among an option's many values it would split
+  /// "[1, 2]" in two, and take "-.5" for an option. A leading space stops both.
   std::vector<std::string> arguments(int argc, char** argv) const {
     std::vector<std::string> result;
     bool among_many = false;
@@ -164,13 +165,14 @@ class Program {
       add_value(command, spellings(port.name), port.name, input_doc(port), dynamic)
           ->type_name("TENSOR")
           ->required(port.arity != ops::Arity::Optional && !port.fallback.defined() &&
-                     !(port.name == "x" && draws_a_mask(schema)));
-    }
-    if (draws_a_mask(schema)) {
-      add_optional(command, "--shape", options_.mask_shape,
-                   "In place of --x: give only the mask, for an x of this shape.");
-      add_optional(command, "--dtype", options_.mask_dtype,
-                   "With --shape: x's dtype, which can change the mask. Default: float32.");
+                     !port.shape_suffices);
+      if (!port.shape_suffices) continue;
+      add_optional(command, "--shape", options_.input_shape,
+                   concat("In place of ", option_name(port.name),
+                          ": give only the outputs that need no more than its shape."));
+      add_optional(command, "--dtype", options_.input_dtype,
+                   concat("With --shape: ", port.name,
+                          "'s dtype, which can change the result. Default: float32."));
     }
     for (const ops::AttributeSpec& spec : schema.attributes) add_attribute(command, spec);
     if (schema.has_regions || schema.has_parts) {
@@ -198,8 +200,7 @@ class Program {
       command->add_flag_function(names, keep, spec.doc);
       return;
     }
-    // The command line assumes no GPU, whatever the schema's default.
-    const std::string fallback = spec.name == "gpu" ? "" : default_text(spec);
+    const std::string fallback = spec.default_is_a_guess ? "" : default_text(spec);
     add_value(command, names, spec.name,
               concat(spec.doc,
                      spec.dtypes.empty() ? "" : concat(" One of ", alternatives(spec.dtypes), "."),
@@ -223,9 +224,12 @@ class Program {
 
 int main(int argc, char** argv) {
   try {
-    return samebits::cli::Program().run(argc, argv);
+    const int status = samebits::cli::Program().run(argc, argv);
+    samebits::cli::flush_standard_output();
+    return status;
   } catch (const std::exception& error) {
-    std::string message = error.what();
+    const bool is_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    std::string message = is_memory ? "out of memory" : error.what();
     std::replace(message.begin(), message.end(), '\n', ' ');
     std::cerr << "samebits: " << message << '\n';
     return samebits::cli::kFailed;

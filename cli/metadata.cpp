@@ -1,10 +1,10 @@
-#include "commands.hpp"
+#include "operator_arguments.hpp"
 #include "samebits/runtime.hpp"
 
 namespace samebits::cli {
 namespace {
 
-/// As a POSIX shell needs it.
+/// The text, quoted if a POSIX shell needs that.
 std::string shell_word(const std::string& text) {
   constexpr std::string_view kPlain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/=@%";
@@ -27,8 +27,8 @@ Metadata describe(const ops::Schema& schema, const OperatorOptions& options) {
       metadata[name] += concat(metadata[name].empty() ? "" : " ", value);
     }
   };
-  if (options.mask_shape) add("shape", {*options.mask_shape});
-  if (options.mask_dtype) add("dtype", {*options.mask_dtype});
+  if (options.input_shape) add("shape", {*options.input_shape});
+  if (options.input_dtype) add("dtype", {*options.input_dtype});
   for (const ops::Port& port : schema.inputs) {
     if (options.values.contains(port.name)) add(port.name, options.values.at(port.name));
   }
@@ -40,7 +40,7 @@ Metadata describe(const ops::Schema& schema, const OperatorOptions& options) {
       if (metadata[spec.name] == "true") add(spec.name, {});
     } else if (is_given) {
       add(spec.name, given->second);
-    } else if (spec.name != "gpu" && !default_text(spec).empty()) {
+    } else if (!spec.default_is_a_guess && !default_text(spec).empty()) {
       add(spec.name, {default_text(spec)});
     }
   }

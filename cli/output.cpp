@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <iostream>
 #include <random>
 #include <utility>
 
@@ -21,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The handler's view of the temporary file.
+// The name of the temporary file, and the same for the signal handler while that file exists.
 std::string temporary_name;
 std::atomic<const char*> temporary{nullptr};
 
@@ -37,11 +38,33 @@ extern "C" void on_signal(int number) {
   std::raise(number);
 }
 
+std::string lower_case(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
+
+/// Where a path leads, also through a link to a file that does not exist yet.
+fs::path resolved(fs::path path, std::error_code& error) {
+  constexpr int kMostLinks = 40;
+  for (int links = 0; links < kMostLinks; ++links) {
+    path = fs::weakly_canonical(fs::absolute(path), error);
+    std::error_code not_a_link;
+    const fs::path next = fs::read_symlink(path, not_a_link);
+    if (error || not_a_link) return path;
+    path = path.parent_path() / next;
+  }
+  error = std::make_error_code(std::errc::too_many_symbolic_link_levels);
+  return path;
+}
+
 }  // namespace
 
-bool has_extension(std::string path, std::string_view extension) {
-  for (char& c : path) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return path.ends_with(extension);
+void flush_standard_output() {
+  if (!std::cout.flush()) fail_value("cannot write to standard output");
+}
+
+bool has_extension(const std::string& path, std::string_view extension) {
+  return lower_case(path).ends_with(extension);
 }
 
 std::string header_for(const std::string& path, std::span<const TensorHeader> tensors,
@@ -60,11 +83,15 @@ std::string header_for(const std::string& path, std::span<const TensorHeader> te
 
 OutputFile::OutputFile(const std::string& path, int64_t bytes) : path_(path), total_(bytes) {
   std::error_code error;
-  const fs::path target = fs::weakly_canonical(fs::absolute(to_path(path)), error);
+  const fs::path target = resolved(to_path(path), error);
   if (error) fail(error.message());
   target_ = target.string();
   const fs::file_status existing = fs::status(target, error);
   if (exists(existing) && !is_regular_file(existing)) fail("it is not a regular file");
+  // A link to a file of another kind, or to /dev/stdout in a redirection, is not meant to be lost.
+  const std::string extension = lower_case(path.substr(path.rfind('.')));
+  if (exists(existing) && !fs::is_empty(target) && !has_extension(target_, extension))
+    fail(concat("it is a link to ", target_, ", which does not end in ", extension));
   if (exists(existing) && access(target_.c_str(), W_OK) != 0) fail(std::strerror(errno));
   const fs::space_info disk = fs::space(target.parent_path(), error);
   if (error) fail(error.message());
@@ -83,7 +110,7 @@ OutputFile::OutputFile(const std::string& path, int64_t bytes) : path_(path), to
 }
 
 OutputFile::~OutputFile() {
-  if (file_ >= 0) close(file_);
+  if (file_ >= 0) ::close(file_);
   remove_temporary();
 }
 
@@ -105,9 +132,13 @@ void OutputFile::write(const void* data, int64_t bytes) {
   }
 }
 
-void OutputFile::commit() {
+void OutputFile::close() {
   // Some file systems report a full disk only now.
-  if (!flush_to_disk(file_) || close(std::exchange(file_, -1)) != 0) fail(std::strerror(errno));
+  if (!flush_to_disk(file_) || ::close(std::exchange(file_, -1)) != 0) fail(std::strerror(errno));
+}
+
+void OutputFile::commit() {
+  if (file_ >= 0) close();
   std::error_code error;
   fs::rename(to_path(temporary_name), to_path(target_), error);
   if (error) fail(error.message());

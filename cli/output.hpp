@@ -10,8 +10,11 @@ namespace samebits::cli {
 /// The header that the path's extension calls for. Throws if that format cannot hold the tensors.
 std::string header_for(const std::string& path, std::span<const TensorHeader> tensors,
                        const Metadata& metadata);
-/// In upper or lower case.
-bool has_extension(std::string path, std::string_view extension);
+/// Whether a path ends so, in upper or lower case.
+bool has_extension(const std::string& path, std::string_view extension);
+
+/// Throws if anything that was printed could not be written.
+void flush_standard_output();
 
 /// A file that appears whole or not at all. Until commit() it has a temporary name, which an error
 /// or a signal removes. One may exist at a time.
@@ -23,13 +26,15 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
 
   void write(const void* data, int64_t bytes);
+  /// Puts the contents on the disk, after which only commit() is left to do.
+  void close();
   void commit();
 
  private:
   [[noreturn]] void fail(std::string_view reason) const;
 
   std::string path_;
-  /// Where a link leads.
+  /// The file that is replaced, which is where the path leads if it is a link.
   std::string target_;
   int file_ = -1;
   int64_t total_;

@@ -11,7 +11,7 @@ namespace {
 
 using nlohmann::json;
 
-/// In the order of DType.
+/// The format's names of the dtypes, in the order of DType.
 constexpr std::array<std::string_view, kDTypeCount> kTypeNames = {
     "BOOL", "U8", "I8", "I16", "I32", "I64", "F16", "BF16", "F32", "F64", "U16", "U32", "U64"};
 constexpr size_t kLengthBytes = 8;
@@ -50,7 +50,7 @@ size_t keys_of(const json& value) {
   return keys;
 }
 
-/// Of all the tensors, also when only one is read.
+/// Checks the ranges of all the tensors, also when only one is read.
 void check_disjoint(const json& header) {
   std::vector<std::tuple<uint64_t, uint64_t, const std::string*>> spans;
   for (auto entry = header.begin(); entry != header.end(); ++entry) {

@@ -15,7 +15,7 @@ namespace {
 using detail::element_text;
 using detail::float_text;
 
-// NumPy's defaults.
+// NumPy's default print options.
 constexpr int64_t kThreshold = 1000;
 constexpr int64_t kEdgeItems = 3;
 constexpr size_t kLineWidth = 75;
@@ -33,7 +33,7 @@ FloatParts split_float(const std::string& text) {
   return {text.substr(0, point), fraction, text.substr(e)};
 }
 
-/// With their points in line, and all in scientific form if their sizes call for it.
+/// Floats with their points in line, and all in scientific form if their sizes call for it.
 std::vector<std::string> float_cells(const std::vector<uint64_t>& elements, DType dtype) {
   double smallest = INFINITY;
   double largest = 0;

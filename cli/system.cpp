@@ -38,7 +38,7 @@ std::shared_ptr<void> map_bytes(int file, size_t size) {
 #else
 
 constexpr int kPlainBytes = O_CLOEXEC;
-constexpr std::array kEndingSignals = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+constexpr std::array kEndingSignals = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
 
 bool flush_to_disk(int file) { return fsync(file) == 0 || errno == EINVAL; }
 

@@ -19,7 +19,7 @@ int open_to_read(const std::string& path);
 int create_to_write(const std::string& path);
 bool flush_to_disk(int file);
 
-/// Its descriptor, set to pass bytes as they are.
+/// The descriptor of standard input, set to pass bytes as they are.
 int standard_input();
 
 /// A view of the first bytes of a regular file, which outlives the descriptor. It throws.

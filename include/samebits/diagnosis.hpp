@@ -34,9 +34,9 @@ struct IdentifyOptions {
 /// A draw that gives the values.
 struct Match {
   /// "cuda" or "cpu".
-  std::string stream;
+  std::string stream{};
   /// "randn" or "rand".
-  std::string function;
+  std::string function{};
   uint64_t seed = 0;
   /// On the CPU, the 32-bit words that were drawn before.
   uint64_t offset = 0;
@@ -47,7 +47,8 @@ struct Match {
   /// On the CPU: a machine and a release that fit best.
   std::string cpu{};
   std::string torch_version{};
-  /// Whether every value is reproduced, to the bit or to each printed digit.
+  /// Whether every value is reproduced, to the bit or to each printed digit. In text, the values
+  /// after "..." are not checked.
   bool exact = false;
   /// The largest absolute difference.
   double error = 0;
@@ -65,7 +66,8 @@ struct Identification {
 };
 
 /// Finds the torch.randn or torch.rand whose first values, in row-major order, these are. It throws
-/// if they have too few digits to tell a match from chance.
+/// if they have too few digits to tell a match from chance, or for more than 2^40 pairs of a seed
+/// and an offset.
 SAMEBITS_API Identification identify(const Tensor& values, const IdentifyOptions& options = {});
 /// The same for values as PyTorch or NumPy printed them, whose digits give the decimals.
 SAMEBITS_API Identification identify(std::string_view printed, const IdentifyOptions& options = {});
@@ -80,22 +82,23 @@ struct CompareOptions {
 
 /// Elements are compared only if the shapes are equal. Any NaN equals any other.
 struct Comparison {
-  /// In dtype, shape and bits.
+  /// Whether the dtypes, the shapes and the bits are equal.
   bool equal = false;
   /// Equal, or within the tolerance.
   bool passed = false;
   int64_t elements = 0;
   int64_t differing = 0;
-  /// Those of them with NaN on one side, which the three distances leave out.
+  /// The differing elements with NaN on one side, which the three distances leave out.
   int64_t one_sided_nans = 0;
-  /// The coordinates of the first.
+  /// The coordinates of the first that differs.
   std::optional<Shape> first{};
   /// For equal dtypes: the most steps from one value to the other.
   std::optional<uint64_t> ulps{};
   double absolute = 0;
-  /// Against the second tensor's value, where that is not 0.
+  /// The largest error relative to the second tensor's value, where that is not 0.
   double relative = 0;
-  /// Empty, "last_bits", "cards", "axes", "shape", "dtype", "offset" or "draw".
+  /// Empty, "last_bits", "rounding", "dtype", "shape", "axes", "cards", "offset", "draw" or
+  /// "prefix".
   std::string diagnosis{};
   std::string explanation{};
   /// All this in lines of text.
@@ -108,7 +111,7 @@ struct Comparison {
     int64_t differing = 0;
     double absolute = 0;
   };
-  /// At most 256, which cover the tensors.
+  /// At most 256 stretches, which cover the tensors.
   std::vector<Stretch> stretches{};
 };
 

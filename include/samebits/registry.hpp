@@ -53,6 +53,11 @@ struct Port {
   /// Whether it is compared with the operator's other inputs in their common dtype. A literal of
   /// integers then stays int64, and one of floats stays float64 beside an array of float64.
   bool promotes = false;
+  /// Whether the command line refuses a negative number, which would be read as a very large one.
+  bool non_negative = false;
+  /// Whether only the outputs of its type need its values. For the others, the command line takes a
+  /// shape and a dtype in its place.
+  bool shape_suffices = false;
 };
 
 /// Ports with the same variable have the same dtype.
@@ -81,6 +86,8 @@ struct AttributeSpec {
   std::vector<DType> dtypes{};
   /// For an Int: the dynamic inputs have this many tensors each.
   bool counts_dynamic = false;
+  /// For a String: its default is a guess at the user's hardware, so the command line passes "".
+  bool default_is_a_guess = false;
 };
 
 struct Schema {

@@ -55,6 +55,9 @@ struct Gpu {
   std::optional<Capability> capability{};
 };
 
+/// What differs between PyTorch's releases, as a Markdown table.
+SAMEBITS_API std::string torch_version_table();
+
 /// The GPUs that are known by name.
 SAMEBITS_API std::span<const Gpu> gpus();
 

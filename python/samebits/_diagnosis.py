@@ -11,7 +11,7 @@ from . import _core
 from ._types import ArrayLike
 
 Numbers: TypeAlias = int | Iterable[int | range]
-# A float32 that is written out in full has more.
+# A list with more decimals than this holds a tensor's own values, and not their printout.
 _MOST_PRINTED_DECIMALS = 8
 
 
@@ -25,7 +25,8 @@ class Match:
         seed: The generator's seed.
         offset: The generator's offset. On the CPU, the 32-bit words that were drawn before.
         gpus: The known cards that fit. There are none on the CPU.
-        exact: Whether every value is reproduced, to the bit or to each printed digit.
+        exact: Whether every value is reproduced, to the bit or to each printed digit. In text, the
+            values after "..." are not checked.
         threads: The card's resident threads, if the tensor is large enough to show them.
         cpu: On the CPU, a kind of machine that fits best.
         torch_version: On the CPU, a release that fits best.
@@ -98,7 +99,7 @@ def identify(
     """Finds the `torch.randn` or `torch.rand` that drew a tensor, on CUDA or on the CPU.
 
     By default it tries every seed below 2**32 on CUDA and below 2**24 on the CPU at offset 0, and
-    common seeds at offsets below 16,384. It stops at the first place that fits. Ctrl-C ends it.
+    common seeds at offsets below 16,384. It stops at the first draw that fits. Ctrl-C ends it.
 
     Args:
         values: A float32, float16 or bfloat16 tensor, or its first values in row-major order. They
@@ -112,7 +113,8 @@ def identify(
         The matches, best first. If there are none, the list's `searched` says what was tried.
 
     Raises:
-        ValueError: The values have too few digits to tell a match from chance.
+        ValueError: The values have too few digits to tell a match from chance, or the seeds and
+            offsets make more than 2**40 pairs.
     """
     progress = _Progress()
     try:
@@ -138,7 +140,8 @@ class Comparison:
         ulps: For equal dtypes, the most steps from one value to the other.
         absolute: The largest absolute error.
         relative: The largest error relative to the second tensor, where that is not 0.
-        diagnosis: "last_bits", "cards", "axes", "shape", "dtype", "offset", "draw" or None.
+        diagnosis: "last_bits", "rounding", "dtype", "shape", "axes", "cards", "offset", "draw",
+            "prefix" or None.
         explanation: The diagnosis in words.
     """
 
@@ -165,12 +168,18 @@ class Comparison:
         return str(vars(self)["_result"].report).rstrip()
 
     def plot(self, path: str | os.PathLike[str], title: str = "") -> None:
-        """Writes an SVG image that shows where the differences lie."""
+        """Writes an SVG image that shows where the differences lie. An error keeps the old one."""
+        # These two would slow `import samebits`.
+        from pathlib import Path
+
+        from ._files import replace_text
+
         if not os.fspath(path).lower().endswith(".svg"):
             raise ValueError(f"plot: path must end in .svg, got {os.fspath(path)!r}")
-        image = vars(self)["_result"].plot(title)
-        with open(path, "w", encoding="utf-8") as file:
-            file.write(image)
+        target = Path(path).resolve()
+        if target.is_file() and target.stat().st_size and not target.name.lower().endswith(".svg"):
+            raise ValueError(f"plot: {path} is a link to {target}, which does not end in .svg")
+        replace_text(Path(path), vars(self)["_result"].plot(title))
 
 
 def compare(

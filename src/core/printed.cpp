@@ -2,91 +2,177 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
+#include <cstring>
+#include <memory>
 
 #include "core/errors.hpp"
 #include "core/memory.hpp"
+#include "core/printed_number.hpp"
+#include "core/printed_table.hpp"
+#include "core/shapes.hpp"
 #include "core/text.hpp"
 
 namespace samebits::detail {
 namespace {
 
-constexpr std::string_view kDigits = "0123456789";
-constexpr std::string_view kEnds = " \t\r\n,;[](){}#\"'";
+constexpr size_t kNone = std::string_view::npos;
 
-/// What word processors and spreadsheets put in place of plain characters, and their line ends.
+/// The text without what word processors and spreadsheets put in place of plain characters.
 std::string plain(std::string_view text) {
-  constexpr std::pair<std::string_view, char> kPlain[] = {{"\xEF\xBB\xBF", ' '},
-                                                          {"\xC2\xA0", ' '},
-                                                          {"\xE2\x88\x92", '-'},
-                                                          {"\r\n", '\n'},
-                                                          {"\r", '\n'}};
+  constexpr std::string_view kHardSpace = "\xC2\xA0";
+  constexpr std::pair<std::string_view, char> kPlain[] = {{"\xEF\xBB\xBF", ' '}, {kHardSpace, ' '},
+                                                          {"\xE2\x88\x92", '-'}, {"\r\r\n", '\n'},
+                                                          {"\r\n", '\n'},        {"\r", '\n'}};
   std::string result;
+  result.reserve(text.size());
   while (!text.empty()) {
     const auto* found = std::find_if(std::begin(kPlain), std::end(kPlain), [&](const auto& pair) {
-      return text.starts_with(pair.first);
+      return text.front() == pair.first.front() && text.starts_with(pair.first);
     });
-    const bool replaced = found != std::end(kPlain);
+    // A hard space before three digits marks thousands, so it must not split the number.
+    const auto marks_thousands = [&] {
+      const std::string_view group = text.substr(kHardSpace.size(), 4);
+      return !result.empty() && kDigits.find(result.back()) != kNone &&
+             std::min(group.find_first_not_of(kDigits), group.size()) == 3;
+    };
+    const bool replaced =
+        found != std::end(kPlain) && !(found->first == kHardSpace && marks_thousands());
     result += replaced ? found->second : text.front();
     text.remove_prefix(replaced ? found->first.size() : 1);
   }
   return result;
 }
 
-class Reader {
- public:
-  explicit Reader(std::string_view text) : rest_(text) {}
+/// Whether what looks like a comment is a cell such as #N/A or #DIV/0!, in any language.
+bool is_spreadsheet_error(std::string_view word) {
+  const auto is_capital = [](char c) { return (c >= 'A' && c <= 'Z') || (c & 0x80) != 0; };
+  const auto end = std::find_if_not(word.begin() + 1, word.end(), is_capital);
+  return word == "#NV" ||
+         (end != word.begin() + 1 && end != word.end() && std::strchr("/!?", *end) != nullptr);
+}
 
-  Printed read() {
-    Shape shape = rows();
-    if (reals_.empty() && !saw_bracket_) fail_value("there are no numbers");
-    if (result_.is_cut) shape = {std::ssize(reals_)};
-    const bool whole = integers_.size() == reals_.size();
-    result_.numbers = host_tensor(shape, whole ? DType::Int64 : DType::Float64);
-    if (whole) {
-      std::copy(integers_.begin(), integers_.end(), result_.numbers.values<int64_t>().begin());
-    } else {
-      std::copy(reals_.begin(), reals_.end(), result_.numbers.values<double>().begin());
+template <class T>
+Tensor as_tensor(std::vector<T> values, DType dtype, const Shape& shape) {
+  if (values.empty()) return host_tensor(shape, dtype);
+  const auto owner = std::make_shared<std::vector<T>>(std::move(values));
+  return {owner->data(), dtype, shape, dense_strides(shape, sizeof(T)), {}, owner};
+}
+
+/// Collects the numbers that the parser meets.
+class Numbers {
+ public:
+  bool empty() const { return reals_.empty(); }
+
+  void add(const PrintedNumber& number) {
+    if (number.bits && integers_.size() == reals_.size()) {
+      integers_.push_back(*number.bits);
+      has_negative_ = has_negative_ || number.real < 0;
+      has_large_ = has_large_ || (number.real > 0 && *number.bits > INT64_MAX);
     }
-    result_.decimals = std::min(fixed_decimals_.value_or(scientific_decimals_.value_or(0)),
-                                scientific_decimals_.value_or(INT32_MAX));
-    return result_;
+    reals_.push_back(number.real);
+    const int decimals = number.fraction_digits - number.exponent.value_or(0);
+    decimals_.push_back(static_cast<int16_t>(decimals));
+    if (!number.exponent) {
+      most_fixed_ = std::max(most_fixed_.value_or(0), decimals);
+    } else if (number.real != 0 && number.fraction_digits > 0) {
+      least_scientific_ = std::min(least_scientific_.value_or(decimals), decimals);
+    }
+  }
+
+  void move_to(Printed& result, const Shape& list_shape) {
+    const Shape shape = result.is_cut ? Shape{std::ssize(reals_)} : list_shape;
+    if (integers_.size() == reals_.size() && !(has_negative_ && has_large_)) {
+      result.integers =
+          as_tensor(std::move(integers_), has_large_ ? DType::UInt64 : DType::Int64, shape);
+    }
+    result.reals = as_tensor(std::move(reals_), DType::Float64, shape);
+    result.decimals = std::move(decimals_);
+    result.common_decimals = std::min(most_fixed_.value_or(least_scientific_.value_or(0)),
+                                      least_scientific_.value_or(INT32_MAX));
   }
 
  private:
-  struct List {
-    int64_t items = 0;
-    Shape item{};
+  std::vector<double> reals_;
+  std::vector<uint64_t> integers_;
+  std::vector<int16_t> decimals_;
+  bool has_negative_ = false;
+  /// Whether an integer needs uint64.
+  bool has_large_ = false;
+  std::optional<int> most_fixed_;
+  std::optional<int> least_scientific_;
+};
 
-    Shape shape() const {
-      Shape result{items};
-      for (const int64_t size : item) result.push_back(size);
-      return result;
-    }
-  };
+struct List {
+  int64_t items = 0;
+  /// The shape of each item.
+  Shape item{};
+  /// Whether the list has a comma or another separator that is not a space.
+  bool has_separator = false;
+
+  Shape shape() const {
+    Shape result{items};
+    for (const int64_t size : item) result.push_back(size);
+    return result;
+  }
+};
+
+/// The characters that have a meaning in a notation.
+struct Syntax {
+  std::string_view spaces;
+  std::string_view separators;
+  std::string_view word_ends;
+
+  static Syntax of(Notation notation) {
+    if (notation == Notation::Printout) return {" \t\n\"'", ",;", " \t\n,;[](){}#\"'"};
+    if (notation == Notation::Sizes) return {" \t\r\n", ",xX", " \t\r\n,[]()xX"};
+    return {" \t\r\n", ",", " \t\r\n,[]()"};
+  }
+};
+
+class Parser {
+ public:
+  Parser(std::string_view text, Notation notation) : rest_(text), notation_(notation) {}
+
+  Printed read() {
+    const Shape shape = is_printout() ? lines() : literal();
+    numbers_.move_to(result_, shape);
+    return std::move(result_);
+  }
+
+ private:
+  bool is_printout() const { return notation_ == Notation::Printout; }
 
   template <class... Parts>
   [[noreturn]] void fail(const Parts&... parts) const {
-    fail_value("line ", line_, ": ", parts...);
+    fail_value(is_printout() ? concat("line ", line_, ": ") : "", parts...);
   }
 
+  /// The end of the text counts as the end of a line.
   char peek() const { return rest_.empty() ? '\n' : rest_.front(); }
+
+  std::string_view next_word() const {
+    return rest_.substr(0, rest_.find_first_of(syntax_.word_ends, peek() == '#' ? 1 : 0));
+  }
+
   std::string_view take(size_t count) {
     const std::string_view taken = rest_.substr(0, count);
     rest_.remove_prefix(taken.size());
     line_ += std::count(taken.begin(), taken.end(), '\n');
     return taken;
   }
-  void skip(std::string_view characters) {
-    for (take(rest_.find_first_not_of(characters)); peek() == '#';
-         take(rest_.find_first_not_of(characters))) {
-      const size_t capitals =
-          std::min(rest_.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ", 1), rest_.size());
-      if (capitals > 1 && rest_.substr(capitals).find_first_of("/!?") == 0)
-        fail(detail::quoted(rest_.substr(0, rest_.find_first_of(kEnds, 1))),
-             " is a spreadsheet's error, and not a number");
+
+  /// Skips spaces and comments, and returns whether there were any.
+  bool skip_spaces(bool within_line) {
+    const size_t before = rest_.size();
+    const std::string_view spaces = within_line ? " \t\"'" : syntax_.spaces;
+    take(rest_.find_first_not_of(spaces));
+    while (is_printout() && peek() == '#') {
+      if (is_spreadsheet_error(next_word()))
+        fail(detail::quoted(next_word()), " is a spreadsheet's error, and not a number");
       take(rest_.find('\n'));
+      take(rest_.find_first_not_of(spaces));
     }
+    return rest_.size() != before;
   }
 
   void add(List& list, const Shape& item) const {
@@ -95,39 +181,46 @@ class Reader {
     list.item = item;
   }
 
+  /// What stands alone, such as "3" or "[3, 1]", is not in a list of one.
+  Shape literal() {
+    const List all = items('\n', 0);
+    return all.items == 1 && !all.has_separator ? all.item : all.shape();
+  }
+
   /// A lone row is a vector, and so is a column.
-  Shape rows() {
+  Shape lines() {
     List all;
     for (; !rest_.empty(); take(1)) {
       const List row = items('\n', 0);
       if (row.items > 0) add(all, row.items == 1 ? row.item : row.shape());
     }
+    if (all.items == 0) fail_value("there are no numbers");
     return all.items == 1 && all.item.rank() > 0 ? all.item : all.shape();
   }
 
+  /// Reads the items before `closer`, which is left unread.
   List items(char closer, int depth) {
     if (depth > kMaxRank) fail("brackets may be nested ", kMaxRank, " deep at most");
     List list;
-    int separators = 0;
     bool has_comma = false;
     bool has_other = false;
     while (true) {
-      const size_t before = rest_.size();
-      skip(closer == '\n' ? " \t\"'" : " \t\n\"'");
-      const bool spaced = rest_.size() != before && separators == 0 && list.items > 0;
-      if (peek() == closer) return list;
-      if (rest_.empty()) fail("a bracket is not closed");
-      if (peek() == ',' || peek() == ';') {
-        (take(1) == "," ? has_comma : has_other) = true;
-        ++separators;
-        continue;
+      const bool spaced = skip_spaces(is_printout() && depth == 0);
+      int64_t separators = 0;
+      for (; syntax_.separators.find(peek()) != kNone; ++separators) {
+        const char separator = take(1).front();
+        (separator == ',' ? has_comma : has_other) = list.has_separator = true;
+        skip_spaces(is_printout() && depth == 0);
+        if (separator != ',' && !is_printout() && peek() == closer) fail("a size must follow 'x'");
       }
-      if (separators > (list.items > 0 ? 1 : 0))
-        fail("a number is missing before ", detail::quoted(token()));
-      has_other = has_other || (spaced && depth == 0);
-      separators = 0;
+      const bool is_missing = separators > (list.items > 0 ? 1 : 0);
+      // Spreadsheets end a line with a separator for each empty column.
+      if (peek() == closer && (!is_missing || (is_printout() && depth == 0))) return list;
+      if (rest_.empty() && depth > 0) fail("a bracket is not closed");
+      if (is_missing) fail("a number is missing before ", detail::quoted(next_word()));
+      has_other = has_other || (spaced && separators == 0 && list.items > 0 && depth == 0);
       if (const std::optional<Shape> shape = item(depth)) add(list, *shape);
-      if (has_comma && has_other) {
+      if (has_comma && has_other && is_printout()) {
         fail(
             "commas stand beside other separators, so they may be decimal commas or mark "
             "thousands; write 1234.5, with one kind of separator");
@@ -135,104 +228,121 @@ class Reader {
     }
   }
 
-  std::string_view token() const {
-    return rest_.substr(0, std::max<size_t>(rest_.find_first_of(kEnds), 1));
-  }
-
+  /// Reads a number or a list. Returns its shape, or none for a word that stands for no element.
   std::optional<Shape> item(int depth) {
-    const std::string_view word = token();
-    const size_t bracket = std::string_view("[({").find(peek());
-    if (bracket != std::string_view::npos) {
-      saw_bracket_ = true;
-      take(1);
+    const size_t bracket = std::string_view(is_printout() ? "[({" : "[(").find(peek());
+    if (bracket != kNone) {
+      const bool is_round = take(1) == "(";
       const List list = items("])}"[bracket], depth + 1);
+      if (is_round && is_printout() && depth == 0 && list.shape() == Shape{1} &&
+          !list.has_separator) {
+        fail("a number in parentheses may be negative, as in accounts; write -1.5 or 1.5");
+      }
       take(1);
       return list.shape();
     }
-    const bool is_call = rest_.substr(word.size()).starts_with('(');
-    if (is_call &&
-        (word.ends_with("tensor") || word.ends_with("array") || word.starts_with("np."))) {
-      take(word.size() + 1);
-      const List arguments = items(')', depth + 1);
-      if (arguments.items != 1) fail(word, "() must hold one list");
-      take(1);
-      return arguments.item;
+    const std::string_view word = next_word();
+    if (word.empty()) fail("expected a number at ", detail::quoted(rest_));
+    if (is_printout()) {
+      if (rest_.substr(word.size()).starts_with('(') &&
+          (word.ends_with("tensor") || word.ends_with("array") || word.starts_with("np."))) {
+        return call(word, depth);
+      }
+      if (depth > 0 && word.find('=') != kNone) return keyword(), std::nullopt;
+      if (word == "...") return cut(), std::nullopt;
     }
-    if (depth > 0 && word.find('=') != std::string_view::npos) {
-      keyword();
-    } else if (word == "...") {
-      result_.is_cut = true;
-      take(word.size());
-    } else {
-      number(word);
-      return Shape{};
-    }
-    return {};
+    number(word);
+    return Shape{};
   }
 
-  /// Such as device='cuda:0' or shape=(2, 3).
+  /// Reads a call such as tensor([1, 2], device='cuda:0').
+  Shape call(std::string_view name, int depth) {
+    take(name.size() + 1);
+    const List arguments = items(')', depth + 1);
+    if (arguments.items != 1) fail(detail::quoted(name), " must be called with one list");
+    take(1);
+    return arguments.item;
+  }
+
+  /// Reads a keyword argument such as device='cuda:0' or shape=(2, 3).
   void keyword() {
     const std::string_view name = take(rest_.find('=') + 1);
-    std::string_view value = take(peek() == '(' ? rest_.find(')') + 1 : rest_.find_first_of(",)"));
+    std::string_view value = take(peek() == '(' ? rest_.find(')') : rest_.find_first_of(",)"));
+    if (value.starts_with('(')) take(1);
     if (name != "dtype=") return;
-    value.remove_prefix(value.rfind('.') + 1);
-    result_.dtype = parse_dtype(value);
+    const DType dtype = parse_dtype(value.substr(value.rfind('.') + 1));
+    if (result_.dtype.value_or(dtype) != dtype)
+      fail("the text must name one dtype, got ", dtype, " after ", *result_.dtype);
+    result_.dtype = dtype;
+  }
+
+  void cut() {
+    result_.is_cut = true;
+    take(3);
   }
 
   void number(std::string_view word) {
-    const std::optional<double> real = read_real(word);
-    if (!real) {
-      fail(detail::quoted(word), " is not a number",
-           reals_.empty() ? "; begin a title or a header with #" : "");
-    }
-    if (std::isinf(*real) && word.find_first_of(kDigits) != std::string_view::npos)
-      fail(detail::quoted(word), " does not fit in float64");
-    if (after_comma_ && word.size() >= 3 && word[0] == '0' &&
-        word.find_first_not_of(kDigits) >= 3) {
-      fail(detail::quoted(word),
-           " follows a comma, which may be a decimal comma or mark thousands; write 1234.5");
-    }
+    const auto is = [&](std::string_view name) {
+      return std::equal(word.begin(), word.end(), name.begin(), name.end(),
+                        [](char c, char lower) { return (c | ' ') == lower; });
+    };
+    const bool is_none = notation_ == Notation::Sizes && (is("none") || is("null"));
+    const std::optional<PrintedNumber> read = read_number(is_none ? "-1" : word);
+    if (!read) fail(detail::quoted(word), " is not a number", advice(word));
+    if (!read->is_in_range) fail(detail::quoted(word), " does not fit in float64");
+    if (read->is_integer && !read->bits && !is_printout() && notation_ != Notation::Reals)
+      fail("the integer ", detail::quoted(word), " does not fit in 64 bits");
     take(word.size());
-    after_comma_ =
-        rest_.size() > 1 && rest_[0] == ',' && kDigits.find(rest_[1]) != std::string_view::npos;
+    if (is_printout()) check_what_follows(word);
     if (result_.is_cut) return;
-    reals_.push_back(*real);
-    int64_t whole = 0;
-    const char* end = word.data() + word.size();
-    const auto [stop, error] = std::from_chars(word.data() + (word[0] == '+' ? 1 : 0), end, whole);
-    if (stop == end && error == std::errc()) integers_.push_back(whole);
-    note_decimals(word, *real);
+    numbers_.add(*read);
+    if (read->is_beyond_float64 && result_.beyond_float64.empty()) result_.beyond_float64 = word;
   }
 
-  void note_decimals(std::string_view word, double value) {
-    const size_t e = std::min(word.find_first_of("eE"), word.size());
-    const auto digits = static_cast<int>(e - std::min(word.find('.'), e - 1) - 1);
-    if (e == word.size()) {
-      fixed_decimals_ = std::max(fixed_decimals_.value_or(0), digits);
-    } else if (value != 0 && digits > 0) {
-      const int decimals = digits - static_cast<int>(std::floor(std::log10(std::fabs(value))));
-      scientific_decimals_ = std::min(scientific_decimals_.value_or(decimals), decimals);
+  std::string_view advice(std::string_view word) const {
+    if (!is_printout()) return "";
+    if (word.substr(0, 2).find_first_of(kDigits) != kNone) return "; write it as in -1234.5";
+    return numbers_.empty() ? "; begin a title or a header with #" : "";
+  }
+
+  /// Refuses a number that seems to go on, as 1,000 does, or Windows' 1.#INF.
+  void check_what_follows(std::string_view word) const {
+    if (peek() == '#' && word.ends_with('.'))
+      fail(detail::quoted(concat(word, next_word())), " is not a number; write inf or nan");
+    const std::string_view group = rest_.substr(std::min<size_t>(rest_.size(), 1), 3);
+    if (group.size() < 3 || group[0] != '0' || group.find_first_not_of(kDigits) != kNone) return;
+    if (peek() == ',') {
+      fail(detail::quoted(group),
+           " follows a comma, which may be a decimal comma or mark thousands; write 1234.5");
     }
+    if (peek() == ' ' && word.size() <= 4 && !word.starts_with('0'))
+      fail(detail::quoted(group), " follows a space, which may mark thousands; write 1234.5");
   }
 
   std::string_view rest_;
+  Notation notation_;
+  Syntax syntax_ = Syntax::of(notation_);
   int64_t line_ = 1;
-  bool saw_bracket_ = false;
-  bool after_comma_ = false;
-  std::vector<double> reals_;
-  std::vector<int64_t> integers_;
-  std::optional<int> fixed_decimals_;
-  std::optional<int> scientific_decimals_;
+  Numbers numbers_;
   Printed result_;
 };
 
 }  // namespace
 
-Printed read_printed(std::string_view text) {
+void check_text_size(size_t bytes) {
+  if (bytes <= kMostTextBytes) return;
+  fail_value("the text is above the limit of ", kMostTextBytes >> 20,
+             " MiB; save the tensor as .npy or .safetensors");
+}
+
+Printed read_printed(std::string_view text, Notation notation) {
+  check_text_size(text.size());
+  if (notation != Notation::Printout) return Parser(text, notation).read();
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     fail_value("the text is UTF-16; save it as UTF-8");
   const std::string cleaned = plain(text);
-  return Reader(cleaned).read();
+  check_table(cleaned);
+  return Parser(cleaned, notation).read();
 }
 
 }  // namespace samebits::detail

@@ -2,22 +2,13 @@
 
 #include <optional>
 #include <span>
-#include <string>
 
-#include "samebits/tensor.hpp"
+#include "diagnosis/pair.hpp"
 
 namespace samebits::detail::diagnosis {
 
-struct Cause {
-  const char* name;
-  std::string explanation;
-};
-
-/// For two contiguous CPU tensors that are not equal. `seeds` are hints.
+/// Why two contiguous CPU tensors are not equal. `seeds` may have drawn them.
 std::optional<Cause> find_cause(const Tensor& first, const Tensor& second,
                                 std::span<const uint64_t> seeds);
-
-/// An element of any dtype, as the nearest double.
-double number_at(const Tensor& contiguous, int64_t position);
 
 }  // namespace samebits::detail::diagnosis

@@ -9,14 +9,14 @@ namespace samebits {
 namespace {
 
 using namespace detail;
-using diagnosis::number_at;
+using diagnosis::Number;
 
 uint64_t bits_at(const Tensor& tensor, int64_t position) {
   const int size = item_size(tensor.dtype());
   return load_encoded(static_cast<const uint8_t*>(tensor.data()) + position * size, size);
 }
 
-/// An element's place among all values of its dtype. Both zeros have the same one.
+/// An element's rank among all values of its dtype. Both zeros have the same rank.
 uint64_t ordinal(uint64_t bits, DType dtype) {
   constexpr uint64_t kMiddle = uint64_t{1} << 63;
   if (dtype == DType::UInt64) return bits;
@@ -32,6 +32,7 @@ Shape coordinates(int64_t position, const Shape& shape) {
   return result;
 }
 
+/// Measures two tensors of one shape into a Comparison.
 class Measure {
  public:
   Measure(const Tensor& a, const Tensor& b, const CompareOptions& options, Comparison& result)
@@ -49,6 +50,7 @@ class Measure {
     }
   }
 
+  /// How many elements are outside the tolerance.
   int64_t outside() const { return outside_; }
 
   std::string report() const {
@@ -69,22 +71,22 @@ class Measure {
  private:
   void take(int64_t i, Comparison::Stretch& stretch) {
     if (result_.ulps && bits_at(a_, i) == bits_at(b_, i)) return;
-    const double x = number_at(a_, i);
-    const double y = number_at(b_, i);
-    if ((std::isnan(x) && std::isnan(y)) || (!result_.ulps && x == y)) return;
+    const Number first = Number::at(a_, i);
+    const Number second = Number::at(b_, i);
+    if (first.is_same(second)) return;
+    const double y = second.nearest;
     ++stretch.differing;
     if (!result_.first) result_.first = coordinates(first_ = i, a_.shape());
-    if (std::isnan(x) || std::isnan(y)) {
+    if (std::isnan(first.nearest) || std::isnan(y)) {
       ++result_.one_sided_nans;
       ++outside_;
       return;
     }
-    double error = std::fabs(x - y);
+    const double error = first.distance_to(second);
     if (result_.ulps) {
       const auto [low, high] =
           std::minmax({ordinal(bits_at(a_, i), a_.dtype()), ordinal(bits_at(b_, i), b_.dtype())});
       result_.ulps = std::max(*result_.ulps, high - low);
-      if (!is_floating(a_.dtype())) error = static_cast<double>(high - low);
     }
     stretch.absolute = std::max(stretch.absolute, error);
     if (y != 0)
@@ -97,6 +99,7 @@ class Measure {
   const Tensor& b_;
   const CompareOptions& options_;
   Comparison& result_;
+  /// The position of the first difference.
   int64_t first_ = 0;
   int64_t outside_ = 0;
 };

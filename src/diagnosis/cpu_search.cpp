@@ -1,280 +1,146 @@
-// On the CPU, a tensor's first elements follow from the next few words of the engine, by one of
-// several laws: its size, its dtype and the release decide which.
+// Where identify looks on PyTorch's CPU stream, and how it confirms a draw there.
 
-#include "core/threads.hpp"
-#include "cpu/torch_cpu/words.hpp"
-#include "diagnosis/search.hpp"
+#include "diagnosis/cpu_search.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
 #include "samebits/torch_cpu.hpp"
+#include "streams/torch_cpu/distributions.hpp"
 
-namespace samebits::detail::diagnosis {
+namespace samebits::detail::cpu_stream {
 namespace {
 
-using cpu_stream::BlockNormal;
-using cpu_stream::Machine;
-using cpu_stream::PairNormal;
-using cpu_stream::RawWords;
+using namespace diagnosis;
 
-constexpr int kBlock = BlockNormal::kBlock;
-/// The words that decide the head of any law, and the last block of a tensor of 17 to 23.
-constexpr int kDecidingWords = 64;
+constexpr uint64_t kDefaultSeeds = 1 << 24;
 
-/// For each of a place's first words, that word at every place of a tile.
-using Rows = std::array<const uint32_t*, cpu::FirstWords::kRows>;
-
-class Scanner {
- public:
-  explicit Scanner(const Hunt& hunt) : hunt_(hunt), observed_(hunt.observed) {
-    const DType dtype = observed_.dtype();
-    for (const Function function : hunt.functions) {
-      // 16-bit floats changed their law in 2.12.
-      for (const char* release : {"2.16", "2.10"}) {
-        const Machine machine = Machine::of("x86", release);
-        if (function == Function::Randn) {
-          laws_.emplace_back(BlockNormal::of(machine, dtype, 0, 1));
-        } else {
-          laws_.emplace_back(cpu_stream::Uniform::of(machine, dtype, 0, 1));
-        }
-        if (dtype == DType::Float32) break;
-      }
-      if (function == Function::Randn)
-        laws_.emplace_back(PairNormal::of(Machine::of("x86", "2.16"), dtype, 0, 1));
-    }
+/// The stream is serial, so an offset costs time even where it is only passed over.
+Stage stage(std::vector<Range> seeds, const std::vector<Range>& offsets) {
+  constexpr double kFirstWords = 30;
+  constexpr double kSeeding = 1000;
+  constexpr double kSkippedWord = 0.5;
+  constexpr double kScannedWord = 3;
+  // Only a seed's low 32 bits count, so a longer range repeats itself.
+  for (Range& range : seeds) range.count = std::min(range.count, uint64_t{1} << 32);
+  double each_seed = 0;
+  for (const auto& [first, count, step] : offsets) {
+    each_seed += first == 0 && count == 1
+                     ? kFirstWords
+                     : kSeeding + kSkippedWord * static_cast<double>(first) +
+                           kScannedWord * static_cast<double>((count - 1) * step);
   }
-
-  /// words_at(i) gives place i's deciding words, and place_of(i, function) the place.
-  template <class WordsAt, class PlaceOf>
-  void scan_tile(const Rows& rows, int count, const WordsAt& words_at,
-                 const PlaceOf& place_of) const {
-    for (const cpu_stream::AnyDistribution& law : laws_) {
-      const bool is_uniform = std::holds_alternative<cpu_stream::Uniform>(law);
-      const auto passed = [&](int i) {
-        if (head_fits(law, words_at(i)))
-          hunt_.candidates.add(place_of(i, is_uniform ? Function::Rand : Function::Randn));
-      };
-      std::holds_alternative<PairNormal>(law) ? filter_pairs(rows, count, passed)
-                                              : filter(law, rows, count, passed);
-    }
-  }
-
- private:
-  /// By the first element. For a normal, 8 places share a block, and fill its first half.
-  template <class F>
-  void filter(const cpu_stream::AnyDistribution& law, const Rows& rows, int count,
-              const F& passed) const {
-    constexpr int kHalf = kBlock / 2;
-    const bool blocks = std::holds_alternative<BlockNormal>(law);
-    alignas(64) uint32_t arranged[2 * cpu::kTile + kBlock];
-    alignas(64) uint8_t drawn[2 * cpu::kTile * sizeof(float)];
-    alignas(64) float values[2 * cpu::kTile];
-    const int elements = cpu::padded(count) * (blocks ? 2 : 1);
-    for (int i = 0; blocks && i < elements / 2; i += kHalf) {
-      std::memcpy(arranged + 2 * i, rows[0] + i, kHalf * sizeof(uint32_t));
-      std::memcpy(arranged + 2 * i + kHalf, rows[kHalf] + i, kHalf * sizeof(uint32_t));
-    }
-    kernels_.cpu_transform(law, {blocks ? arranged : rows[0]}, elements, drawn);
-    kernels_.widen(observed_.dtype(), drawn, elements, values);
-    first_.for_each_inside(kernels_, values, elements, [&](int at) {
-      const int i = blocks ? at / kBlock * kHalf + at % kBlock : at;
-      if (i < count && (!blocks || at % kBlock < kHalf)) passed(i);
-    });
-  }
-
-  /// The first two elements give their radius, and so the top bits of word 2.
-  template <class F>
-  void filter_pairs(const Rows& rows, int count, const F& passed) const {
-    constexpr uint32_t kTop = 1 << 21;
-    const bool has_pair = observed_.size() > 1;
-    const double radius = std::hypot(observed_[0], has_pair ? observed_[1] : 0);
-    const double reach = 2 * observed_.tolerance(radius);
-    const auto word_of = [](double r) {
-      return static_cast<uint32_t>(-std::expm1(-r * r / 2) * kTop);
-    };
-    const uint32_t low = word_of(std::max(radius - reach, 0.0));
-    const uint32_t span = (has_pair ? word_of(radius + reach) : kTop) - low;
-    uint32_t inside[cpu::kTile];
-    uint16_t places[cpu::kTile + cpu::kPad];
-    for (int i = 0; i < cpu::padded(count); ++i)
-      inside[i] = (Mt19937::tempered(rows[2][i]) & (kTop - 1)) - low <= span ? 1 : 0;
-    const int found = kernels_.find_nonzero(reinterpret_cast<const uint8_t*>(inside),
-                                            cpu::padded(count), cpu::kTile, places);
-    for (int k = 0; k < found && places[k] < count; ++k) passed(places[k]);
-  }
-
-  bool fits(const cpu_stream::AnyDistribution& law, const uint32_t* raw, int first,
-            int count) const {
-    uint8_t drawn[kBlock * sizeof(float)];
-    kernels_.cpu_transform(law, {raw}, kBlock, drawn);
-    const DType dtype = observed_.dtype();
-    for (int i = 0; i < count; ++i) {
-      if (!observed_.is_near(first + i, load_double(drawn + i * item_size(dtype), dtype)))
-        return false;
-    }
-    return true;
-  }
-
-  bool head_fits(const cpu_stream::AnyDistribution& law, const uint32_t* raw) const {
-    if (std::holds_alternative<PairNormal>(law) &&
-        !observed_.is_near(0, PairNormal::standard({raw}, 0)[0])) {
-      return false;
-    }
-    if (fits(law, raw, 0, observed_.head())) return true;
-    // In a short tensor, the last block overwrites some of the head.
-    const auto* normal = std::get_if<BlockNormal>(&law);
-    const int64_t tail = observed_.size() - kBlock;
-    return normal != nullptr && tail > 0 && tail < Observed::kHead &&
-           fits(law, raw + kBlock + (normal->discards ? tail : 0), static_cast<int>(tail), kBlock);
-  }
-
-  const Hunt& hunt_;
-  const Observed& observed_;
-  const cpu::Kernels& kernels_ = cpu::kernels();
-  std::vector<cpu_stream::AnyDistribution> laws_;
-  Window first_ = Window::around(observed_, 0);
-};
-
-void skip(Mt19937& engine, uint64_t words, const Hunt& hunt) {
-  constexpr uint64_t kBetweenPauses = uint64_t{1} << 27;
-  cpu_stream::WordBuffer buffer;
-  for (uint64_t done = 0; done < words; done += cpu_stream::WordBuffer::kMost) {
-    buffer.take(engine,
-                static_cast<int>(std::min<uint64_t>(cpu_stream::WordBuffer::kMost, words - done)));
-    if (done > 0 && done % kBetweenPauses == 0) hunt.pause(0);
-  }
+  return {seeds, offsets, count_of(seeds) * each_seed};
 }
 
-/// At offset 0 only, where the words follow from a part of the seeding.
-void scan_seeds(const Hunt& hunt, const Scanner& scanner, const Places& places) {
-  constexpr uint64_t kBetweenPauses = 1 << 20;
-  for (uint64_t done = 0; done < places.count();) {
-    const uint64_t count = std::min(kBetweenPauses, places.count() - done);
-    parallel_for(static_cast<int64_t>(count), 2 * cpu::kTile, [&](int64_t first, int64_t last) {
-      cpu::FirstWords words;
-      cpu_stream::WordBuffer buffer;
-      Rows rows;
-      std::copy(std::begin(words.row), std::end(words.row), rows.begin());
-      for (; first < last; first += cpu::kTile) {
-        const auto length = static_cast<int>(std::min<int64_t>(cpu::kTile, last - first));
-        const auto seed = [&](int i) { return places.seed(done + first + i); };
-        cpu::kernels().first_twisted(low_word(seed(0)), low_word(places.seeds.step),
-                                     cpu::padded(length), words);
-        const auto words_at = [&](int i) {
-          Mt19937 engine = Mt19937::seeded(low_word(seed(i)));
-          return buffer.take(engine, kDecidingWords).raw;
-        };
-        scanner.scan_tile(rows, length, words_at, [&](int i, Function function) {
-          return Candidate{function, seed(i), 0};
-        });
-      }
-    });
-    done += count;
-    hunt.pause(count);
-  }
+SearchPlan for_seeds(const std::vector<Range>& seeds, Effort effort) {
+  // So few offsets are not worth seeding the whole engine for.
+  constexpr uint64_t kTooFew = 512;
+  const auto each =
+      static_cast<uint64_t>((effort == Effort::Full ? 0x1p28 : 0x1p20) / count_of(seeds));
+  const uint64_t end = each < kTooFew ? 1 : each;
+  SearchPlan plan{{}, concat(in_words(seeds, "seed"), " at offsets below ", end)};
+  for (const Range& offsets : widening_offsets(end)) plan.stages.push_back(stage(seeds, {offsets}));
+  return plan;
 }
 
-/// Every word from the first offset to the last begins a place, whatever the step.
-void scan_offsets(const Hunt& hunt, const Scanner& scanner, uint64_t seed, const Range& offsets) {
-  constexpr uint64_t kBetweenPauses = 1 << 22;
-  Mt19937 engine = Mt19937::seeded(low_word(seed));
-  skip(engine, offsets.first, hunt);
-  cpu_stream::WordBuffer buffer;
-  uint32_t words[cpu::kTile + kDecidingWords];
-  std::copy_n(buffer.take(engine, kDecidingWords).raw, kDecidingWords, words + cpu::kTile);
-  Rows rows;
-  for (size_t k = 0; k < rows.size(); ++k) rows[k] = words + k;
-  const uint64_t span = (offsets.count - 1) * offsets.step + 1;
-  uint64_t reported = 0;
-  for (uint64_t done = 0; done < span; done += cpu::kTile) {
-    std::copy_n(words + cpu::kTile, kDecidingWords, words);
-    std::copy_n(buffer.take(engine, cpu::kTile).raw, cpu::kTile, words + kDecidingWords);
-    scanner.scan_tile(
-        rows, static_cast<int>(std::min<uint64_t>(cpu::kTile, span - done)),
-        [&](int i) { return words + i; },
-        [&](int i, Function function) {
-          return Candidate{function, seed, offsets.first + done + i};
-        });
-    if (done > 0 && done % kBetweenPauses == 0)
-      hunt.pause(done / offsets.step - std::exchange(reported, done / offsets.step));
-  }
-  hunt.pause(offsets.count - reported);
+SearchPlan by_default(uint64_t end_of_offsets, Effort effort) {
+  SearchPlan plan{
+      {stage({{0, kSmallSeeds}}, {{0}}), stage(common_seeds(), {{0, end_of_offsets}})},
+      concat("every seed below 2^24 at offset 0, and the common seeds at offsets below ",
+             end_of_offsets)};
+  if (effort == Effort::Full)
+    plan.stages.push_back(stage({{kSmallSeeds, kDefaultSeeds - kSmallSeeds}}, {{0}}));
+  return plan;
 }
 
+/// A call that may have drawn the values, since PyTorch has several ways to fill a tensor.
 struct Form {
-  const char* method;
+  std::string_view method;
   /// The shape to draw, of which the values are the first.
   Shape shape;
+  /// What to say of the call after the machine and the release.
+  std::string_view remark{};
+
+  Tensor draw(torch_cpu::Generator& generator, DType dtype) const {
+    if (method == "uniform") return generator.uniform(shape, {.dtype = dtype});
+    return method == "normal" ? generator.normal(shape, {.dtype = dtype})
+                              : generator.strided_normal(shape, {.dtype = dtype});
+  }
 };
 
 std::vector<Form> forms_of(const Observed& observed, Function function) {
   if (function == Function::Rand) return {{"uniform", observed.shape()}};
   std::vector<Form> forms{{"normal", observed.shape()}};
-  if (observed.size() % kBlock != 0)
-    forms.push_back({"normal", {round_up(observed.size(), kBlock)}});
-  if (observed.size() >= kBlock) forms.push_back({"strided_normal", observed.shape()});
+  if (const int64_t size = round_up(observed.size(), BlockNormal::kBlock); size != observed.size())
+    forms.push_back({"normal", {size}, ", as the start of a larger tensor"});
+  if (observed.size() >= BlockNormal::kBlock)
+    forms.push_back({"strided_normal", observed.shape(), ", as a tensor that is not contiguous"});
   return forms;
 }
 
-Tensor draw(torch_cpu::Generator& generator, const Form& form, DType dtype) {
-  const std::string_view method = form.method;
-  if (method == "uniform") return generator.uniform(form.shape, {.dtype = dtype});
-  return method == "normal" ? generator.normal(form.shape, {.dtype = dtype})
-                            : generator.strided_normal(form.shape, {.dtype = dtype});
-}
-
-std::string call_of(const Match& match, const Form& form, const Observed& observed) {
-  const std::string generator =
-      concat("samebits.torch_cpu.Generator(", match.seed, ", cpu=\"", match.cpu,
-             "\", torch_version=\"", match.torch_version, "\")");
+std::string call_of(const Observed& observed, const Candidate& candidate, const Match& match,
+                    const Form& form) {
   const std::string cut =
       form.shape == observed.shape()
           ? ""
-          : concat("[:", observed.size(), "].reshape(", python_shape(observed.shape()), ")");
-  return concat(generator, match.offset == 0 ? "" : concat(".skip(", match.offset, ")"), ".",
-                form.method, "(", python_shape(form.shape), dtype_keyword(observed.dtype()), ")",
+          : concat("[:", observed.size(), "].reshape(", python_tuple(observed.shape()), ")");
+  return concat("samebits.torch_cpu.Generator(", candidate.seed, ", cpu=\"", match.cpu,
+                "\", torch_version=\"", match.torch_version, "\")",
+                candidate.offset == 0 ? "" : concat(".skip(", candidate.offset, ")"), ".",
+                form.method, "(", python_tuple(form.shape), dtype_keyword(observed.dtype()), ")",
                 cut);
 }
 
+class CpuSearcher final : public Searcher {
+ public:
+  StreamNames names() const override { return {"cpu", "torch", "on the CPU"}; }
+
+  SearchPlan plan(const std::vector<Range>& seeds, const std::vector<Range>& offsets,
+                  Effort effort) const override {
+    if (offsets.empty())
+      return seeds.empty() ? by_default(kEarlyOffsets, effort) : for_seeds(seeds, effort);
+    if (seeds.empty() && is_only_zero(offsets)) return by_default(1, effort);
+    return {{stage(seeds.empty() ? common_seeds() : seeds, offsets)},
+            concat(seeds.empty() ? "the common seeds" : in_words(seeds, "seed"), " at ",
+                   in_words(offsets, "offset"))};
+  }
+
+  void scan(const ScanContext& context, const Range& seeds, const Range& offsets) const override {
+    scan_stream(context, seeds, offsets);
+  }
+
+  /// Gives the first form, machine and release that fit exactly, or else those that fit best.
+  std::optional<Confirmation> confirm(const Observed& observed,
+                                      const Candidate& candidate) const override {
+    const auto state = torch_cpu::Generator(candidate.seed).skip(candidate.offset).get_state();
+    std::optional<Confirmation> best;
+    for (const Form& form : forms_of(observed, candidate.function)) {
+      for (const auto& [cpu, release] : {std::pair{"x86", kDefaultTorchVersion},
+                                         {"x86", "2.16"},
+                                         {"arm", kDefaultTorchVersion},
+                                         {"arm", "2.16"}}) {
+        torch_cpu::Generator generator(0, cpu, release);
+        generator.set_state(state);
+        const Fit fit = observed.fit(form.draw(generator, observed.dtype()), observed.size());
+        const bool is_better = !best || fit.exact || fit.error < best->match.error;
+        if (fit.near_until < observed.size() || !is_better) continue;
+        Match match{.cpu = cpu, .torch_version = release, .exact = fit.exact, .error = fit.error};
+        match.call = call_of(observed, candidate, match, form);
+        match.description = concat("It fits ", cpu, " under PyTorch ", release, form.remark, ".");
+        best = {match, observed.size()};
+        if (fit.exact) return best;
+      }
+    }
+    return best;
+  }
+};
+
 }  // namespace
 
-void scan_cpu(const Hunt& hunt, const Places& places) {
-  const Scanner scanner(hunt);
-  if (places.offsets.count == 1 && places.offsets.first == 0)
-    return scan_seeds(hunt, scanner, places);
-  for (uint64_t i = 0; i < places.seeds.count; ++i)
-    scan_offsets(hunt, scanner, places.seed(i), places.offsets);
+const Searcher& searcher() {
+  static const CpuSearcher instance;
+  return instance;
 }
 
-std::optional<Match> confirm_cpu(const Observed& observed, const Candidate& candidate) {
-  const auto state = torch_cpu::Generator(candidate.seed).skip(candidate.offset).get_state();
-  std::optional<Match> best;
-  for (const Form& form : forms_of(observed, candidate.function)) {
-    for (const auto& [cpu, release] : {std::pair{"x86", kDefaultTorchVersion},
-                                       {"x86", "2.16"},
-                                       {"arm", kDefaultTorchVersion},
-                                       {"arm", "2.16"}}) {
-      if (best && best->exact) return best;
-      torch_cpu::Generator generator(0, cpu, release);
-      generator.set_state(state);
-      const Fit fit = observed.fit(draw(generator, form, observed.dtype()), observed.size());
-      if (fit.near_until < observed.size() || (best && !fit.exact && fit.error >= best->error))
-        continue;
-      best = Match{.stream = "cpu",
-                   .function = std::string(name_of(candidate.function)),
-                   .seed = candidate.seed,
-                   .offset = candidate.offset,
-                   .cpu = cpu,
-                   .torch_version = release,
-                   .exact = fit.exact,
-                   .error = fit.error};
-      best->call = call_of(*best, form, observed);
-      best->description =
-          concat("It fits ", cpu, " under PyTorch ", release,
-                 form.shape != observed.shape() ? ", as the start of a larger tensor."
-                 : std::string_view(form.method) == "strided_normal"
-                     ? ", as a tensor that is not contiguous."
-                     : ".");
-    }
-  }
-  return best;
-}
-
-}  // namespace samebits::detail::diagnosis
+}  // namespace samebits::detail::cpu_stream

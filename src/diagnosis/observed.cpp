@@ -1,42 +1,42 @@
 #include "diagnosis/observed.hpp"
 
+#include "core/checks.hpp"
 #include "core/copy.hpp"
-#include "cpu/blocks.hpp"
+#include "core/printed_number.hpp"
 
 namespace samebits::detail::diagnosis {
 namespace {
 
 /// Emulators' functions are within 1e-5 of the GPU's, but a radius near 0 magnifies that.
 constexpr double kEmulatorError = 5e-4;
-/// No float32 normal of either stream is larger.
+/// No float32 normal that Box and Muller's method makes of 32-bit words is larger.
 constexpr double kLargestNormal = 7;
+constexpr int64_t kBlock = 1024;
 
-template <class F>
-void for_each_value(const Elements& elements, int64_t count, const F& f) {
-  cpu::for_each_block(0, count, cpu::kTile, [&](int64_t begin, int length) {
-    double values[cpu::kTile];
-    gather_doubles(elements, begin, length, values);
-    f(begin, std::span(values, length));
-  });
-}
+double half_digit(int decimals) { return 0.5 * std::pow(10.0, -decimals); }
 
 }  // namespace
 
-Observed::Observed(const Tensor& values, DType dtype, std::optional<int> decimals)
+Observed::Observed(const Tensor& values, DType dtype, const Printing& printing)
     : values_(values),
       elements_(Elements::of(values)),
       dtype_(dtype),
-      half_digit_(decimals ? 0.5 * std::pow(10.0, -*decimals) : 0) {
-  for_each_value(elements_, size(), [&](int64_t /*begin*/, std::span<double> block) {
-    for (const double value : block) {
-      possible_[0] = possible_[0] && std::fabs(value) <= kLargestNormal;
-      possible_[1] = possible_[1] && value >= 0 && value <= 1;
+      decimals_(printing.each),
+      half_digit_(printing.decimals ? half_digit(*printing.decimals) : 0) {
+  auto& [normal, uniform] = in_range_;
+  for (int64_t begin = 0; begin < size(); begin += kBlock) {
+    double block[kBlock];
+    const int64_t length = std::min(kBlock, size() - begin);
+    gather_doubles(elements_, begin, length, block);
+    for (const double value : std::span(block, length)) {
+      normal = normal && std::fabs(value) <= kLargestNormal;
+      uniform = uniform && value >= 0 && value <= 1;
     }
-  });
+  }
 }
 
 double Observed::half_step(double value) const {
-  // The uniform numbers themselves lie no closer than 2^-24 on the CPU.
+  // A generator's uniform numbers may lie as far as 2^-24 apart, however small they are.
   const double size = std::max(std::fabs(value), dtype_ == DType::Float32 ? 0.5 : 0x1p-4);
   return std::ldexp(1.0, std::ilogb(size) - float_digits(dtype_));
 }
@@ -45,25 +45,31 @@ double Observed::tolerance(double value) const {
   return half_digit_ + 2 * half_step(value) + kEmulatorError;
 }
 
+bool Observed::prints_as(int64_t i, double drawn) const {
+  const double value = (*this)[i];
+  const double reach = decimals_.empty() ? half_digit_ : half_digit(decimals_[i]);
+  return std::fabs(drawn - value) <= reach * (1 + 1e-9) ||
+         (round_to(dtype_, value) == drawn && is_printout_of(dtype_, value));
+}
+
 Fit Observed::fit(const Tensor& drawn, int64_t count) const {
   Fit fit{count};
-  const Elements theirs = Elements::of(drawn);
-  for_each_value(elements_, count, [&](int64_t begin, std::span<double> block) {
-    if (fit.near_until < count) return;
-    double candidates[cpu::kTile];
-    gather_doubles(theirs, begin, std::ssize(block), candidates);
-    for (size_t i = 0; i < block.size(); ++i) {
-      const double error = std::fabs(candidates[i] - block[i]);
+  const Elements drawn_elements = Elements::of(drawn);
+  for (int64_t begin = 0; begin < count; begin += kBlock) {
+    double given[kBlock];
+    double expected[kBlock];
+    const int64_t length = std::min(kBlock, count - begin);
+    gather_doubles(elements_, begin, length, given);
+    gather_doubles(drawn_elements, begin, length, expected);
+    for (int64_t i = 0; i < length; ++i) {
+      const double error = std::fabs(expected[i] - given[i]);
       if (error == 0) continue;
-      if (error > kEmulatorError && error > tolerance(block[i])) {
-        fit.near_until = begin + static_cast<int64_t>(i);
-        return;
-      }
+      if (error > kEmulatorError && error > tolerance(given[i]))
+        return {begin + i, fit.exact, fit.error};
       fit.error = std::max(fit.error, error);
-      fit.exact = fit.exact && (error <= half_digit_ * (1 + 1e-9) ||
-                                round_to(dtype_, block[i]) == candidates[i]);
+      fit.exact = fit.exact && prints_as(begin + i, expected[i]);
     }
-  });
+  }
   return fit;
 }
 

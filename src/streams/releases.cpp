@@ -86,4 +86,15 @@ const std::vector<std::string>& torch_versions() {
   return all;
 }
 
+std::string torch_version_table() {
+  using detail::concat;
+  std::string table = "| From | What | Before | From then on | Evidence |\n|---|---|---|---|---|\n";
+  for (const detail::Change& change : detail::kChanges) {
+    table += concat("| 2.", change.minor, change.patch > 0 ? concat(".", change.patch) : "", " | ",
+                    change.area, " | ", change.before, " | ", change.after, " | ", change.evidence,
+                    " |\n");
+  }
+  return table;
+}
+
 }  // namespace samebits

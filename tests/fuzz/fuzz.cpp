@@ -5,6 +5,7 @@
 
 #include "formats.hpp"
 #include "literal.hpp"
+#include "text.hpp"
 
 namespace samebits::cli {
 namespace {
@@ -43,11 +44,15 @@ void fuzz(std::string_view input) {
   const std::string name = "a";
   attempt([&] {
     const TensorFile file = read_tensors(input);
-    for (const NamedTensor& named : file.tensors) round_trip(named.tensor);
+    for (const NamedTensor& named : file.tensors) {
+      round_trip(named.tensor);
+      for (const DType dtype : {DType::Float16, DType::UInt8})
+        round_trip(as_compared_with(named, {"", Tensor::empty({2}, dtype)}));
+    }
   });
   attempt([&] { round_trip(read_tensors(input, &name).tensors.at(0).tensor); });
-  for (const LiteralKind kind : {LiteralKind::Numbers, LiteralKind::Reals, LiteralKind::Sizes})
-    attempt([&] { round_trip(parse_literal(input, kind)); });
+  for (const Notation notation : {Notation::Numbers, Notation::Reals, Notation::Sizes})
+    attempt([&] { round_trip(parse_literal(input, notation)); });
   attempt([&] { parse_region(input); });
 }
 

@@ -1,6 +1,8 @@
+import contextlib
 import hashlib
 import json
 import os
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -81,3 +83,14 @@ def assert_values(case, value_at):
         elif actual != np.array(float(text)).astype(case["dtype"]):
             assert case.get("decimals") is not None, (index, actual, text)
             assert f"{actual:.{case['decimals']}f}" == f"{float(text):.{case['decimals']}f}"
+
+
+@contextlib.contextmanager
+def full_disk():
+    """Inside it, a write fails once its file has 100 bytes."""
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)

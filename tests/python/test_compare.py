@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from support import full_disk
 from test_identify import usual_emulator
 
 import samebits as sb
@@ -13,6 +14,7 @@ import samebits as sb
 SECRET = 0x123456789ABCDEF
 SHAPE = (2, 3, 8, 5)
 X = sb.normal(SHAPE, seed=SECRET)
+KNOWN = sb.normal(99, seed=5)
 OTHER = np.random.default_rng(0).standard_normal(300_000, "f4")
 
 
@@ -43,14 +45,57 @@ def cpu(seed, machine="x86"):
         (lambda: (X, X * np.float32(1.001)), None, ""),
         (lambda: (changed(X, 0, 1e30), changed(-X, 0, 1e30)), None, ""),
         (lambda: (np.arange(9) + 2**60, np.arange(9) + 2**60 + 1), None, ""),
-        (lambda: (on("T4"), on("A100")), "cards", "40960, .* first has 40960 .*T4.* 221184 .*A100"),
-        (lambda: (on("A100"), on("T4")), "cards", "first has 221184 .*A100.* second 40960 .*T4"),
-        (lambda: (on("A100", 99_999), on("T4", 99_999)), "cards", "40960 .*T4.* at least 99999"),
-        (lambda: (on("A100", 900_000, 1), usual_emulator(900_000, 1)), "cards", "of its own"),
-        (lambda: (on("T4", 99_999), changed(on("T4", 99_999), np.s_[40960:], 0)), None, ""),
-        (lambda: (on("T4"), changed(on("T4"), np.s_[50_000:], OTHER[50_000:])), None, ""),
+        (lambda: (X, X.round(4)), "rounding", "second is the first rounded to 4 decimals"),
+        (lambda: (KNOWN.round(4), KNOWN), "rounding", "first is the second rounded to 4 decimals"),
+        (lambda: (KNOWN, KNOWN + np.float32(1e-4)), "rounding", "seed 5 at offset 0, to within"),
+        (lambda: (changed(X, 0, np.inf), changed(X, 0, -np.inf)), None, ""),
+        (lambda: (np.float32([np.inf]), np.float32([-np.inf])), None, ""),
+        (lambda: (np.float32([np.inf, 1.1]), np.float32([3e38, 1.1])), None, ""),
+        # A mask's large value does not make the other differences small.
+        (lambda: (changed(X, np.s_[:, :2], -1e9), changed(-X, np.s_[:, :2], -1e9)), None, ""),
+        (
+            lambda: (on("T4", seed=1), on("A100", seed=1)),
+            "cards",
+            "40960, .* first has 40960 .*T4.* 221184 .*A100",
+        ),
+        (
+            lambda: (on("A100", seed=1), on("T4", seed=1)),
+            "cards",
+            "first has 221184 .*A100.* second 40960 .*T4",
+        ),
+        (
+            lambda: (on("A100", 99_999, 1), on("T4", 99_999, 1)),
+            "cards",
+            "at least 99999 .* 40960 .*T4",
+        ),
+        (
+            lambda: (on("A100", 900_000, 1), usual_emulator(900_000, 1)),
+            "cards",
+            "^within .* of its own",
+        ),
+        (
+            lambda: (on("T4"), on("A100")),
+            "prefix",
+            "40960, .* first had 40960 .*T4.* 221184 .*A100.* No seed",
+        ),
+        (
+            lambda: (on("A100", 99_999), on("T4", 99_999)),
+            "prefix",
+            "^equal up to index 40960, [^.]*$",
+        ),
+        (
+            lambda: (on("T4", 99_999), changed(on("T4", 99_999), np.s_[40960:], 0)),
+            "prefix",
+            "40960, [^.]*$",
+        ),
+        (
+            lambda: (on("T4"), changed(on("T4"), np.s_[50_000:], OTHER[50_000:])),
+            "prefix",
+            "50000, [^.]*$",
+        ),
         (lambda: (on("T4", 99_999), changed(on("T4", 99_999), 40960, 9)), None, ""),
         (lambda: (X, X.transpose(0, 2, 3, 1)), "axes", r"first.transpose\(0, 2, 3, 1\)"),
+        (lambda: (X, (X * np.float32(1.0001)).reshape(6, 40)), "shape", "^nearly the same values"),
         (lambda: (X[0, 0, :5], X[0, 0, :5].T), "axes", r"first.transpose\(1, 0\)"),
         (lambda: (X, channels_last(X)), "axes", "second was filled .* channels_last"),
         (lambda: (channels_last(X), X), "axes", "first was filled .* channels_last"),
@@ -90,6 +135,40 @@ def test_diagnoses(pair, diagnosis, words):
     assert (f"diagnosis: {result.explanation}" in str(result)) == bool(diagnosis)
 
 
+@pytest.mark.parametrize("seed", [0, SECRET])
+@pytest.mark.parametrize(
+    "port",
+    [
+        lambda batch, seed: np.stack([cpu(seed + i).normal(batch.shape[1:]) for i in range(4)]),
+        lambda batch, seed: batch[[0, 0, 0, 0]],
+        lambda batch, seed: batch[[0, 2, 2, 3]],
+        lambda batch, seed: batch[[0, 2, 1, 3]],
+        lambda batch, seed: changed(batch, np.s_[1:], batch[1:] * 2),
+    ],
+    ids=["a seed for each image", "one sample", "a repeated sample", "shuffled", "a scaled tail"],
+)
+def test_a_sample_as_large_as_a_card_is_no_card(port, seed):
+    batch = cpu(seed).normal((4, 4, 64, 64))
+    result = sb.compare(batch, port(batch, seed))
+    assert result.diagnosis == "prefix" and "two cards" not in str(result)
+    assert result.explanation.startswith("equal up to index 16384, and ")
+
+
+@pytest.mark.parametrize(
+    ("integer", "dtype"), [(2**53 + 1, "i8"), (-(2**53) - 1, "i8"), (2**63 + 1, "u8")]
+)
+def test_an_integer_is_not_the_float_that_it_rounds_to(integer, dtype):
+    exact, rounded = np.array([integer], dtype), np.float64([integer])
+    result = sb.compare(exact, rounded, atol=0)
+    assert (result.passed, result.differing, result.absolute) == (False, 1, 1)
+    assert result.diagnosis is None and sb.compare(exact, rounded, atol=1)
+
+
+def test_zeros_of_two_signs_differ_in_any_dtypes():
+    result = sb.compare(np.float32([1, -0.0]), np.float64([1, 0]))
+    assert result.differing == 1 and result.diagnosis != "dtype"
+
+
 def test_the_measures():
     a = np.float32([1, 2, np.nan, np.nan, 0, 4])
     b = np.float32([1, 2.5, np.nan, 3, 1e-45, 4])
@@ -125,3 +204,25 @@ def test_a_plot_shows_where_and_keeps_text_as_text(tmp_path):
     assert len(starts) == 129 and abs(min(starts) - middle) <= 4
     with pytest.raises(ValueError, match=r"must end in \.svg"):
         sb.compare(X, X).plot(tmp_path / "a.png")
+
+
+def test_a_plot_on_a_full_disk_keeps_the_old_one(tmp_path):
+    path = tmp_path / "a.svg"
+    path.write_text("old")
+    result = sb.compare(X, -X)
+    with full_disk(), pytest.raises(OSError, match=r"a\.svg"):
+        result.plot(path)
+    assert list(tmp_path.iterdir()) == [path] and path.read_text() == "old"
+
+
+def test_a_plot_follows_a_link_only_to_an_image(tmp_path):
+    for name in ("real.svg", "train.py"):
+        (tmp_path / name).write_text("old")
+        (tmp_path / name).chmod(0o640)
+        (tmp_path / f"to-{name}.svg").symlink_to(name)
+    sb.compare(X, -X).plot(tmp_path / "to-real.svg.svg")
+    assert ElementTree.parse(tmp_path / "real.svg").getroot().tag.endswith("svg")
+    assert (tmp_path / "real.svg").stat().st_mode & 0o777 == 0o640
+    with pytest.raises(ValueError, match=r"is a link to .*train\.py"):
+        sb.compare(X, -X).plot(tmp_path / "to-train.py.svg")
+    assert (tmp_path / "train.py").read_text() == "old"

@@ -2,6 +2,7 @@
 
 import _thread
 import io
+import re
 import sys
 import threading
 import time
@@ -23,7 +24,7 @@ def redrawn(match):
     return eval(match.call, {"samebits": sb})
 
 
-def place(match):
+def key(match):
     return match.stream, match.function, match.seed, match.offset
 
 
@@ -47,7 +48,32 @@ def place(match):
 )
 def test_printed_values(values, expected):
     (match,) = sb.identify(values)
-    assert place(match) == expected and match.exact
+    assert key(match) == expected and match.exact
+
+
+def test_it_claims_nothing_of_what_follows_dots():
+    text = "tensor([-0.2963, 2.6764, -0.1408, ..., 9.9999, 9.9999, 9.9999])"
+    (match,) = sb.identify(text)
+    assert "The first 3 values agree, and what follows '...' was not checked." in str(match)
+    assert "Every printed digit" not in str(match) and "these 3 values" in str(match)
+
+
+def test_each_printed_digit_counts():
+    """Scientific notation gives small numbers more decimals than large ones."""
+    (match,) = sb.identify("1.9269e+00 1.4873e+00 9.0074e-01 -2.1055e+00")
+    assert match.seed == 42 and not match.exact and "Every printed digit" not in str(match)
+
+
+def test_it_claims_equal_bits_only_for_equal_bits():
+    x = sb.normal(8, seed=1)
+    assert "Every bit agrees" in str(sb.identify(x))
+    (match,) = sb.identify(x.astype("f8") + 1e-12)
+    assert match.seed == 1 and "Every bit" not in str(match)
+
+
+def test_it_says_which_stream_it_left_out():
+    noise = np.random.default_rng(0).standard_normal(9)
+    assert "on CUDA, nothing, since" in sb.identify(noise, seeds=1, offsets=3).searched
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -66,7 +92,7 @@ def test_round_trips(function, dtype, data):
     ]:
         x = getattr(g, METHODS[function])(shape, dtype=dtype)
         match = sb.identify(x)[0]
-        assert place(match) == (stream, function, seed, offset) and match.exact
+        assert key(match) == (stream, function, seed, offset) and match.exact
         assert_same_bits(redrawn(match), x)
 
 
@@ -122,7 +148,7 @@ def usual_emulator(count, seed):
 
 def test_an_emulator_is_found_and_is_not_exact():
     (match,) = sb.identify(usual_emulator(4096, 9))
-    assert place(match) == ("cuda", "randn", 9, 0) and not match.exact and 0 < match.error < 1e-4
+    assert key(match) == ("cuda", "randn", 9, 0) and not match.exact and 0 < match.error < 1e-4
     (match,) = sb.identify(usual_emulator(900_000, 9))
     assert (match.seed, match.gpus, match.exact) == (9, [], False)
     assert "a thread of its own" in str(match)
@@ -149,7 +175,7 @@ def test_noise_from_numpy_gives_no_match(dtype):
 @pytest.mark.slow
 def test_the_whole_search():
     matches = sb.identify(np.random.default_rng(0).standard_normal(100, "f4"))
-    assert not matches and "every seed below 2^32 on CUDA and below 2^24" in matches.searched
+    assert not matches and "on CUDA, every seed below 2^32 at offset 0" in matches.searched
     assert sb.identify(sb.normal(4, seed=2**32 - 1))[0].seed == 2**32 - 1
 
 
@@ -205,5 +231,5 @@ def test_it_shows_progress_and_stops_on_ctrl_c(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         sb.identify(np.random.default_rng(0).standard_normal(9), seeds=range(2**34), offsets=4)
         time.sleep(1)
-    assert sys.stderr.getvalue().startswith("\ridentify: 0% searched")
+    assert re.match(r"\ridentify: \d+% searched", sys.stderr.getvalue())
     assert sys.stderr.getvalue().endswith("\r\033[K")

@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 import pytest
 import torch
-from support import ROOT
+from support import ROOT, full_disk
 
 import samebits as sb
 from samebits.verify import _compare, _matrix, _pytorch, _runs
@@ -170,6 +170,24 @@ def test_the_recording_is_saved_before_any_kernel_of_ours_runs_on_the_gpu(live, 
     with pytest.raises(SystemExit):
         live(on_cuda=sys.exit)
     assert main(["--replay", str(tmp_path / "r.json")]) == 0
+
+
+def test_only_a_recording_is_replaced(live, tmp_path, capsys):
+    path = tmp_path / "r.json"
+    path.write_text('{"learning_rate": 0.1}')
+    assert live(on_cuda=lambda: None) == 2
+    assert "r.json, which is not a recording" in capsys.readouterr().err
+    assert path.read_text() == '{"learning_rate": 0.1}'
+    path.write_text(_runs.dumps({"format": _runs.FORMAT, "calls": []}))
+    with pytest.raises(SystemExit):
+        live(on_cuda=sys.exit)
+    assert len(_runs.loads(path.read_text())["calls"]) == 2
+
+
+def test_a_full_disk_leaves_no_part_of_a_recording(live, tmp_path, capsys):
+    with full_disk():
+        assert live(on_cuda=sys.exit) == 2
+    assert "File too large" in capsys.readouterr().err and not list(tmp_path.iterdir())
 
 
 def test_a_card_that_cannot_run_our_kernels_is_no_difference(live, capsys):

@@ -17,11 +17,11 @@ def _variable(p: Parameter) -> str:
     return "T" if p.kind == "tensor" else camel(p.name)
 
 
-def _input(p: Parameter) -> str:
+def _input(p: Parameter, shape_suffices: bool = False) -> str:
     value = p.fallback if p.default is None else p.default
     kind = "double" if isinstance(value, float) else "int64_t"
     fallback = "" if value is None else f".fallback = Tensor::scalar<{kind}>({value}), "
-    rest = p.spelling.port.format(fallback=fallback)
+    rest = p.spelling.port.format(fallback=fallback) + ", .shape_suffices = true" * shape_suffices
     return f'{{.name = "{p.name}", .type = "{_variable(p)}", .doc = {_text(p.doc)}, {rest}}}'
 
 
@@ -55,7 +55,12 @@ def _schema(s: Signature) -> str:
     ]
     if s.result != "tensor":
         types.append('{"Mask", {DType::UInt8}}')
-    inputs = [_input(first), "seed_input()", "offset_input()", *map(_input, ports)]
+    inputs = [
+        _input(first, s.result == "dropout"),
+        "seed_input()",
+        "offset_input()",
+        *map(_input, ports),
+    ]
     attributes = [_attribute(s, p) for p in s.parameters if p.spelling.attribute]
     regions = ""
     if s.of_kind("region"):

@@ -2,13 +2,13 @@
 
 import argparse
 import importlib.util
-import os
 import sys
 from pathlib import Path
 from typing import Any
 
 import samebits as sb
 
+from .._files import check_replaceable, replace_text
 from .._releases import nearest_known
 from . import _runs
 from ._report import Report
@@ -36,6 +36,14 @@ def _describe(about: dict[str, Any]) -> str:
     )
 
 
+def _check_loses_nothing(record: Path) -> None:
+    check_replaceable(record)
+    if record.exists() and record.stat().st_size > 0:
+        with record.open("rb") as file:
+            if f'"format": "{_runs.FORMAT}"'.encode() not in file.read(4096):
+                raise _CannotRunError(f"will not replace {record}, which is not a recording")
+
+
 def _live(record: Path | None) -> Report:
     if importlib.util.find_spec("torch") is None:
         raise _CannotRunError("there is no PyTorch, and so no GPU to compare with")
@@ -45,8 +53,8 @@ def _live(record: Path | None) -> Report:
         raise _CannotRunError(
             "PyTorch finds no NVIDIA GPU; --replay checks a recording without one"
         )
-    if record and (record.is_dir() or not os.access(record.parent, os.W_OK)):
-        raise _CannotRunError(f"cannot write {record}")
+    if record:
+        _check_loses_nothing(record)
     from ._pytorch import PyTorch
 
     reference = PyTorch()
@@ -54,9 +62,7 @@ def _live(record: Path | None) -> Report:
     report = Report()
     recording = _runs.record(reference, report)
     if record:
-        unfinished = record.with_name(f".{record.name}.{os.getpid()}")
-        unfinished.write_text(_runs.dumps(recording))
-        unfinished.replace(record)
+        replace_text(record, _runs.dumps(recording))
     if reason := _runs.why_not_on_cuda(reference.about):
         print(f"The CUDA back end is left out: {reason}", flush=True)
     else:

@@ -18,7 +18,8 @@ std::vector<ops::AttributeSpec> stream_attributes(bool assumes_gpu) {
   return {{.name = "gpu",
            .type = ops::AttributeType::String,
            .doc = "The GPU whose numbers to draw: a name, or SMSxTHREADS.",
-           .default_value = assumes_gpu ? ops::Attribute("H20") : ops::Attribute()},
+           .default_value = assumes_gpu ? ops::Attribute("H20") : ops::Attribute(),
+           .default_is_a_guess = assumes_gpu},
           {.name = "torch_version",
            .type = ops::AttributeType::String,
            .doc = "The PyTorch release whose rules apply.",
@@ -41,7 +42,8 @@ ops::Port offset_input() {
           .form = ops::Form::OneElement,
           .fallback = Tensor::scalar<int64_t>(0),
           .literal = DType::Int64,
-          .unsigned_bits = true};
+          .unsigned_bits = true,
+          .non_negative = true};
 }
 
 void check_stream(const Arguments& arguments) {

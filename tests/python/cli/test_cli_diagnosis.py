@@ -89,6 +89,22 @@ def test_a_tolerance_json_and_a_plot(cli):
     assert "--plot must end in .svg" in cli.error(f"compare {pair} --plot a.png")
 
 
+def test_compare_says_when_the_names_differ(cli):
+    for name in ("weight", "bias"):
+        save_file({name: np.ones(3)}, f"{name}.safetensors")
+    line = "compare weight.safetensors bias.safetensors"
+    assert "the names differ: 'weight' against 'bias'" in cli.text(line)
+    assert json.loads(cli.text(f"{line} --json"))["tensors"][0]["names"] == ["weight", "bias"]
+
+
+def test_compare_claims_nothing_of_files_that_do_not_show_it(cli):
+    save_file({}, "none.safetensors")
+    assert "holds a tensor" in cli.error("compare none.safetensors none.safetensors")
+    save_file({"x": np.ones(3)}, "a.safetensors", metadata={"command": "python train.py"})
+    np.save("b.npy", np.zeros(3))
+    assert "drawn by" not in cli.run("compare a.safetensors b.npy").stdout
+
+
 @pytest.mark.parametrize("name", ["dropout", "inplace_dropout", "feature_dropout"])
 def test_a_mask_from_a_shape_alone(cli, name):
     command = f"{name.replace('_', '-')} --p 0.3 --seed 1"
@@ -100,54 +116,8 @@ def test_a_mask_from_a_shape_alone(cli, name):
     assert "not both" in cli.error(f"{command} --shape 3 --x 1,2,3")
 
 
-ROWS = [[1.5, -2, 300], [0.25, 5, 6]]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "1.5 -2 300\n0.25 5 6",
-        "\ufeff1.5,-2,300\r\n0.25,5,6\r\n\r\n,,\r\n",
-        "# a title\n1.5;\N{MINUS SIGN}2;3e2;\r0.25;5;+6; # a note",
-        '"1.5"\t"-2"\t"300"\n.25\t5.\t6\n',
-        "[[1.5, -2, 300],\n [0.25, 5, 6]]",
-        "[[  1.5   -2.   300.  ]\n [  0.25   5.     6.  ]]",
-        "array([[1.5, -2, 300], [0.25, 5, 6]], shape=(2, 3), dtype=float32)",
-        "tensor([[1.5, -2, 300], [0.25, 5, 6]], device='cuda:0', grad_fn=<MulBackward0>)",
-        "{{1.5, -2, 300}, {0.25, 5, 6}}",
-    ],
-)
-def test_text_files(cli, assert_same, text):
-    Path("x.txt").write_bytes(text.encode())
-    assert_same(cli.outputs("dropout --x x.txt --p 0 --seed 0")["y"], np.float32(ROWS))
-    np.save("x.npy", np.float16(ROWS))
-    assert "dtype=" in text or cli.text("compare x.txt x.npy") == "equal: float16 [2, 3]\n"
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        (b"a,b\n1,2", "line 1: 'a' is not a number; begin a title or a header with #"),
-        (b"1 2\n3 4 5", "line 2: rows must have one shape, got [3] after [2]"),
-        (b"1,2\n1,,2", "line 2: a number is missing before '2'"),
-        (b"1,5;2,5", "line 1: commas stand beside other separators"),
-        (b"1,000", "line 1: '000' follows a comma"),
-        (b"1\n#N/A\n2", "line 2: '#N/A' is a spreadsheet's error"),
-        (b"1e999", "does not fit in float64"),
-        (b"[1, 2", "a bracket is not closed"),
-        (b"[1, 2, ..., 9]", "has '...' in place of some numbers"),
-        (b"# nothing", "there are no numbers"),
-        ("1 2".encode("utf-16"), "UTF-16; save it as UTF-8"),
-        (np.float32([1, 2, 3]).tobytes(), "For raw bytes, write FILE:DTYPE:SHAPE"),
-    ],
-)
-def test_text_that_is_wrong_or_ambiguous(cli, text, message):
-    Path("x.txt").write_bytes(text)
-    assert message in cli.error("dropout --x x.txt --p 0 --seed 0")
-
-
 def test_raw_bytes_and_pipes(cli):
-    x = np.float16(ROWS)
+    x = np.float16([[1.5, -2, 300], [0.25, 5, 6]])
     np.save("x.npy", x)
     x.tofile("x.bin")
     cli.text("compare x.npy x.bin:float16:2x3")

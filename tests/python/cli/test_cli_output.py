@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file, save_file
 
 import samebits as sb
 
@@ -124,6 +125,31 @@ def test_output_may_replace_its_input(cli):
     np.save("x.npy", [2, 1])
     cli.text("sequence-mask --x x.npy -o x.npy")
     assert np.load("x.npy").tolist() == [[1, 1], [1, 0]]
+
+
+@pytest.mark.parametrize("x", ["model.safetensors:w1", "link.safetensors:w1", "1,2"])
+def test_output_may_not_replace_other_tensors(cli, x):
+    save_file({"w1": np.ones(3, "f4"), "w2": np.ones(3, "f4")}, "model.safetensors")
+    Path("link.safetensors").symlink_to("model.safetensors")
+    message = cli.error(f"dropout --x {x} --p 0.5 --seed 0 -o model.safetensors")
+    assert "will not replace model.safetensors (it holds 2 tensors" in message
+
+
+def test_an_earlier_result_is_replaced_unless_it_is_read(cli):
+    for _ in range(2):
+        cli.text("dropout --x 1,2 --p 0.5 --seed 0 -o out.safetensors")
+    line = "bucketize --boundaries 1 -o out.safetensors --x"
+    assert "'mask' would be lost" in cli.error(f"{line} out.safetensors:y")
+    cli.text(f"{line} 2")
+    assert len(load_file("out.safetensors")) == 1
+
+
+def test_no_other_kind_of_file_is_replaced(cli):
+    Path("train.py").write_text("print(1)")
+    Path("link.npy").symlink_to("train.py")
+    assert "is a link to" in cli.error("normal --shape 4 --seed 0 -o link.npy")
+    Path("x.svg").write_text("1 2")
+    assert "which is an input" in cli.error("compare x.svg x.svg --plot x.svg")
 
 
 def test_failed_write_leaves_the_old_file(cli):
