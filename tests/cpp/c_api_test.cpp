@@ -256,6 +256,26 @@ TEST(CApi, ByNameWithAGeneratorARegionAndAnOutput) {
   samebits_generator_destroy(generator);
 }
 
+TEST(CApi, ByNameWithAGeneratorOfTheCpuStream) {
+  const Tensor n = Tensor::scalar(int64_t{50});
+  const samebits_tensor n_view = c_view(n);
+  const Out y({50}, DType::Int64);
+  samebits_generator* generator = nullptr;
+  samebits_call* call = nullptr;
+  EXPECT_OK(samebits_torch_cpu_generator_create(7, nullptr, nullptr, &generator));
+  EXPECT_OK(samebits_call_create("cpu-randperm", &call));
+  EXPECT_OK(samebits_call_add_input(call, "n", &n_view));
+  EXPECT_OK(samebits_call_add_output(call, "y", &y.c));
+  EXPECT_OK(samebits_call_set_generator(call, generator));
+  torch_cpu::Generator expected(7);
+  for (int turn = 0; turn < 2; ++turn) {
+    EXPECT_OK(samebits_call_run(call));
+    EXPECT_TRUE(same_bits(y.tensor, expected.randperm(50)));
+  }
+  samebits_call_destroy(call);
+  samebits_generator_destroy(generator);
+}
+
 TEST(CApi, TheOtherOperators) {
   const Tensor x = ramp({200});
   const Tensor limits = Tensor::of<float>({-1, 0, 2});

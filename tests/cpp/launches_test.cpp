@@ -27,6 +27,7 @@ class LoggingDriver final : public Driver {
   LoggingDriver& operator=(const LoggingDriver&) = delete;
 
   int device_count() const override { return 1; }
+  bool is_capturing(Queue /*queue*/) const override { return false; }
   std::shared_ptr<void> allocate(int64_t bytes, Queue /*queue*/,
                                  Lifetime /*lifetime*/) const override {
     void* addresses = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -40,7 +40,7 @@ def check(call, *arrays):
         assert_same_bits(to_numpy(result), values)
 
 
-stream = {"seed": 1, "gpu": "2x256"}
+stream = {"seed": 1, "gpu": "2x256", "torch_version": "2.10"}
 for dtype in FLOATS:
     x = ramp((30, 100), dtype)
     with torch.cuda.stream(torch.cuda.Stream()):
