@@ -79,7 +79,7 @@ class InnerMarks {
 
   void add(int64_t line, Text row) {
     while ((all_decimal_ || all_grouped_) && !row.empty()) {
-      const Text word = trimmed(take_until(row, ", "), " \t,;\"");
+      const Text word = trimmed(take_until(row, ", "), " \t,;\"'");
       ++words_;
       if (word.find(mark_) == Text::npos) {
         all_decimal_ = all_decimal_ && (word.empty() || is_integer(word));

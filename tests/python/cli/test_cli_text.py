@@ -55,6 +55,7 @@ def test_text_files(cli, assert_same, text):
             "line 1: '194' follows a comma, which may be a decimal comma",
         ),
         (b'"0,194"\n"2,1614"\n', "may be a decimal comma"),
+        (b"'0,194'\n'2,1614'\n", "may be a decimal comma"),
         (b"1,234.5\n2,345.5\n", "mark thousands"),
         (b"1 234.5\n2 345.5\n", "thousands"),
         (b"1'234.5;2\n", "thousands"),
