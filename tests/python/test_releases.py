@@ -3,8 +3,6 @@
 test_launches.py has the same against the traces. Here are the rules that a trace does not show.
 """
 
-import warnings
-
 import model
 import numpy as np
 import pytest
@@ -117,71 +115,6 @@ def test_the_rules_for_rnns_against_the_installed_wheel():
 
 def ones(count, dtype):
     return torch.ones(count, dtype=getattr(torch, dtype))
-
-
-# An installed release, a draw that it makes as 2.10 does, and one that it makes differently.
-DIFFERENCES = {
-    "width 8": (
-        "2.16.0+cu132",
-        lambda: F.dropout(ones(4000, "float16")),
-        lambda: F.dropout(ones(16, "float16")),
-    ),
-    "width 2": (
-        "2.16.0",
-        lambda: F.dropout(ones(1024, "float64")),
-        lambda: F.dropout(ones(1026, "float64")),
-    ),
-    "a later release": (
-        "2.99.0",
-        lambda: F.dropout(ones(16, "float32")),
-        lambda: F.dropout(ones(16, "bfloat16")),
-    ),
-    "the factor": (
-        "2.9.1",
-        lambda: F.dropout(ones(16, "float32"), 0.5, inplace=True),
-        lambda: F.dropout(ones(16, "float32"), 0.15, inplace=True),
-    ),
-    "randint": ("2.6.0", lambda: torch.randint(2**27, (3,)), lambda: torch.randint(2**28, (3,))),
-}
-
-
-@pytest.mark.parametrize(("installed", "same", "other"), DIFFERENCES.values(), ids=DIFFERENCES)
-def test_replay_warns_once_at_the_first_draw_that_differs(installed, same, other, monkeypatch):
-    monkeypatch.setattr(torch, "__version__", type(torch.__version__)(installed))
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        with sb.torch.replay(GPU, 0, torch_version="2.10"):
-            other()
-        with sb.torch.replay(GPU, 0):
-            # The library's own functions say which release they mean.
-            sb.dropout(np.ones(16, "float16"), 0.5, seed=0)
-            same()
-            assert not caught
-            other()
-            other()
-    assert [w.filename for w in caught] == [__file__]
-    assert f"follows PyTorch 2.10, and the installed {installed}" in str(caught[0].message)
-
-
-@pytest.mark.parametrize(
-    ("installed", "draw"),
-    [
-        ("2.16.0", lambda g: sb.torch.dropout(ones(16, "float16"), generator=g)),
-        ("2.6.0", lambda g: torch.randperm(5, generator=g)),
-    ],
-)
-def test_a_generator_warns_once(installed, draw, monkeypatch):
-    monkeypatch.setattr(torch, "__version__", type(torch.__version__)(installed))
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        draw(sb.torch.generator(0, torch_version="2.10"))
-        g = sb.torch.generator(0)
-        torch.randn(3, generator=g)
-        assert not caught
-        draw(g)
-        draw(g)
-    assert len(caught) == 1
-    assert g.torch_version == "2.10"
 
 
 @pytest.mark.parametrize("version", ["2.15", "2.16"])

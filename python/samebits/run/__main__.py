@@ -1,12 +1,14 @@
 """`python -m samebits.run`."""
 
-import importlib
+import dataclasses
 import os
 import runpy
 import sys
+from collections.abc import Iterator
 from types import TracebackType
+from typing import Any
 
-from .._releases import numbers
+from ._log_file import LogFile
 from ._options import VARIABLE, Program, parse
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -34,30 +36,31 @@ def _hide_ours_from_the_traceback() -> None:
     sys.excepthook = hook
 
 
-def _run(program: Program) -> None:
+def _starting(log: LogFile | None) -> Iterator[tuple[str, Any]]:
+    """The program's initial globals, of which there are none.
+
+    runpy reads them only once it has found and compiled the program, and it has no other hook.
+    """
+    if log:
+        log.start()
+    yield from ()
+
+
+def _run(program: Program, log: LogFile | None) -> None:
     sys.argv[:] = [program.name, *program.arguments]
+    no_globals: Any = _starting(log)
     try:
         if program.is_module:
-            runpy.run_module(program.name, run_name="__main__", alter_sys=True)
+            runpy.run_module(program.name, no_globals, run_name="__main__", alter_sys=True)
             return
         if not getattr(sys.flags, "safe_path", False):
             sys.path[0] = os.path.dirname(os.path.realpath(program.name))
-        runpy.run_path(os.path.abspath(program.name), run_name="__main__")
+        runpy.run_path(os.path.abspath(program.name), no_globals, run_name="__main__")
     except BaseException:
         # Python itself prints it and picks the exit status, as it would for the script alone.
         if not sys.flags.dev_mode:
             _hide_ours_from_the_traceback()
         raise
-
-
-def _check_pytorch() -> None:
-    # Before 2.10 the garbage collector can wipe the mark from a storage that is in use.
-    version = importlib.import_module("torch").__version__
-    if numbers(version) < (2, 10):
-        raise ImportError(
-            f"it needs PyTorch 2.10 or later, got {version}. For an older release's numbers, "
-            "install a newer one and name the older with --torch-version"
-        )
 
 
 def main() -> None:
@@ -66,14 +69,19 @@ def main() -> None:
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
         del os.environ["CUDA_VISIBLE_DEVICES"]  # It was meant to hide real cards.
     try:
-        _check_pytorch()
         from ._install import install
 
-        install(options, is_child=False)
+        log = install(options, is_child=False)
     except (ImportError, OSError, ValueError) as error:
         sys.exit(f"samebits.run: {error}")
-    options.hand_down()
-    _run(program)
+    dataclasses.replace(options, log=log.name_for_children if log else None).hand_down()
+    try:
+        _run(program, log)
+    except SystemExit as stop:
+        if stop.code:
+            raise
+    if log and log.failure:
+        sys.exit(f"samebits.run: {log.failure}")
 
 
 if __name__ == "__main__":

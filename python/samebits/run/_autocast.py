@@ -63,6 +63,11 @@ def _recurrent(op: OpOverload, args: Any, kwargs: Any) -> Any:
     return _cast(args, torch.get_autocast_dtype("cuda") if follows else torch.float16), kwargs
 
 
+def _rms_norm(op: OpOverload, args: Any, kwargs: Any) -> Any:
+    widens = rules(Machine.current.torch_version)["autocast_widens_rms_norm"]
+    return _float32(op, args, kwargs) if widens else (args, kwargs)
+
+
 def _unsafe(op: OpOverload, args: Any, kwargs: Any) -> Any:
     raise RuntimeError(
         "binary_cross_entropy is unsafe to autocast, and PyTorch refuses it on CUDA; use "
@@ -83,6 +88,7 @@ POLICIES: dict[str, Policy] = {
     **dict.fromkeys(_autocast_table.FLOAT32_RESULT.split(), _float32_result),
     **dict.fromkeys(_autocast_table.WIDEST.split(), _widest),
     "binary_cross_entropy": _unsafe,
+    "rms_norm": _rms_norm,
 }
 
 
@@ -115,7 +121,7 @@ def operators() -> list[OpOverload]:
 
 def install(changes: Changes) -> None:
     override = changes.library()
-    for op in operators():
+    for op in {*operators(), torch.ops.aten.rms_norm.default}:
         policy = POLICIES.get(name_of(op), _unknown)
         override(op, "AutocastCUDA", functools.partial(_kernel, op, policy))
     for op in _composites.RECURRENT:

@@ -20,7 +20,7 @@ FLOAT32 = """
     erfinv exp expm1 frobenius_norm group_norm hinge_embedding_loss huber_loss kl_div l1_loss
     layer_norm linalg_matrix_sqrth log log10 log1p log2 logsumexp margin_ranking_loss mse_loss
     multi_margin_loss multilabel_margin_loss native_layer_norm nll_loss nll_loss2d norm
-    nuclear_norm pdist poisson_nll_loss pow reciprocal renorm rms_norm rsqrt sinh smooth_l1_loss
+    nuclear_norm pdist poisson_nll_loss pow reciprocal renorm rsqrt sinh smooth_l1_loss
     soft_margin_loss softplus tan triplet_margin_loss upsample_bicubic2d upsample_bilinear2d
     upsample_linear1d upsample_nearest1d upsample_nearest2d upsample_nearest3d
     upsample_trilinear3d

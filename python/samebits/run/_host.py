@@ -1,4 +1,4 @@
-"""With --cpu, the script's CPU draws are those of that kind of machine.
+"""The script's CPU draws as the machine of --cpu makes them, under the release of --torch-version.
 
 The state stays in PyTorch's own generators, so seeding, saving and restoring need no change.
 """
@@ -125,7 +125,8 @@ _KERNELS: dict[object, Callable[[Generator, Arguments], object]] = {
 }
 
 
-def _own_kind() -> str | None:
+def this_machine() -> str | None:
+    """Its kind, if samebits has that machine's numbers."""
     if sys.platform != "linux":
         return None
     has_avx = torch.backends.cpu.get_cpu_capability().startswith("AVX")
@@ -137,12 +138,15 @@ def _own_kind() -> str | None:
 class Host(_private.BareMode):
     """A mode that is on the stack only while a CPU draw is taken apart."""
 
-    def __init__(self, cpu: str, torch_version: str, refuse: Callable[[str], None]) -> None:
+    def __init__(self, stream: Generator, is_named: bool, refuse: Callable[[str], None]) -> None:
+        """`is_named` is false if the user named only a release, and the machine is this one."""
         super().__init__()
-        self._stream = Generator(0, cpu, torch_version)
+        self.stream = stream
         self._lock = threading.Lock()
         self._refuse = refuse
-        self._is_native = (_own_kind(), numbers(torch.__version__)) == (cpu, numbers(torch_version))
+        self._is_named = is_named
+        is_installed = numbers(torch.__version__) == numbers(stream.torch_version)
+        self._is_native = is_installed and this_machine() == stream.cpu
 
     def renew_lock(self) -> None:
         """A forked child has no thread that could release it."""
@@ -153,10 +157,18 @@ class Host(_private.BareMode):
             raise Irreproducible("samebits does not have this distribution on the CPU")
         generator = named.get("generator") or torch.default_generator
         with self._lock:
-            self._stream.set_state(generator.get_state())
-            result = _KERNELS[op](self._stream, named)
-            generator.set_state(as_tensor(self._stream.get_state()))
+            self.stream.set_state(generator.get_state())
+            result = _KERNELS[op](self.stream, named)
+            generator.set_state(as_tensor(self.stream.get_state()))
         return result
+
+    def _is_as_installed(self, op: OpOverload, reason: Exception) -> bool:
+        """Of the operators that samebits lacks on the CPU, only native_dropout has changed."""
+        has_changed = (
+            op is _aten.native_dropout.default
+            and not rules(self.stream.torch_version)["cpu_without_mkl"]
+        )
+        return not (self._is_named or has_changed) and isinstance(reason, Irreproducible)
 
     def draw(self, op: OpOverload, args: Sequence[Any], kwargs: Arguments) -> Any:
         key = None if op in _KERNELS else composite_key(op)
@@ -169,9 +181,10 @@ class Host(_private.BareMode):
         try:
             return self._reproduce(op, bind(op, args, kwargs))
         except (Irreproducible, NotImplementedError) as reason:
-            if not self._is_native:
+            if not (self._is_native or self._is_as_installed(op, reason)):
                 self._refuse(
-                    f"cannot reproduce {name_of(op)} for --cpu {self._stream.cpu}: {reason}"
+                    f"cannot reproduce {name_of(op)} for --cpu {self.stream.cpu} under PyTorch "
+                    f"{self.stream.torch_version}: {reason}"
                 )
         return op(*args, **kwargs)
 

@@ -2,16 +2,13 @@
 
 import atexit
 import contextlib
-import dataclasses
 import os
 import sys
 import threading
 import warnings
 
-import torch
-
-from .._releases import nearest_known
 from ..torch import _overrides, _private
+from ..torch._release import named_or_installed
 from . import (
     _autocast,
     _compilers,
@@ -25,7 +22,8 @@ from . import (
     _tensors,
     _transforms,
 )
-from ._log import Draws, log_path
+from ._log import Draws
+from ._log_file import LogFile
 from ._machine import Machine
 from ._mode import Mode
 from ._options import Options
@@ -79,21 +77,13 @@ def _report(machine: Machine, process: int, is_child: bool) -> None:
         sys.stderr.write(_summary(machine) + "\n")
 
 
-def install(options: Options, is_child: bool) -> None:
-    installed = str(torch.__version__).partition("+")[0]
-    version = options.torch_version or nearest_known(installed)
-    is_new_rank = os.environ.get("RANK") != options.rank
-    draws = Draws(log_path(options.log) if options.log else None, is_new_rank or not is_child)
-    if is_child:
-        dataclasses.replace(options, rank=os.environ.get("RANK")).hand_down()
-    machine = Machine(options, version, draws)
+def install(options: Options, is_child: bool) -> LogFile | None:
+    version = named_or_installed(options.torch_version, "--torch-version")
+    log = LogFile(options.log, options.started if is_child else None) if options.log else None
+    if log and is_child:
+        log.start()
+    machine = Machine(options, version, Draws(log))
     mode = Mode(machine, options.lenient, options.cpu)
-    if options.torch_version is None and version != installed:
-        mode.warn_once(
-            "release",
-            f"PyTorch {installed} is newer than any that samebits knows, so these are the numbers "
-            f"of {version}",
-        )
     if threading.current_thread() is not threading.main_thread():
         mode.warn_once("thread", "only this thread and later ones can use cuda; import torch first")
 
@@ -112,3 +102,4 @@ def install(options: Options, is_child: bool) -> None:
     _follow_threads(mode)
     _enter(mode)
     atexit.register(_report, machine, os.getpid(), is_child)
+    return log

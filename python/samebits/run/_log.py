@@ -13,14 +13,19 @@ import site
 import sysconfig
 import threading
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import torch
 
+from .. import torch_cpu
 from .._generator import Generator
 from ..torch._callers import LIBRARY_PATHS, callers
+from ..torch._release import installed
 from ..torch._source import Source
+from ..torch._watch import state_bytes
+from ._cpu_position import CpuPositions
+from ._host import this_machine
+from ._log_file import LogFile
 
 _INSTALLED = (
     *site.getsitepackages(),
@@ -28,6 +33,8 @@ _INSTALLED = (
     sysconfig.get_path("stdlib"),
     "<frozen",
 )
+#: More words than any of PyTorch's samplers takes for one element, on average.
+_MOST_WORDS_EACH = 64
 
 
 class Draw:
@@ -52,7 +59,7 @@ def _plain(value: Any) -> Any:
             "shape": None if value.is_nested else list(value.shape),
             "dtype": _plain(value.dtype),
         }
-    if isinstance(value, torch.dtype):
+    if isinstance(value, torch.dtype | torch.layout | torch.memory_format):
         return str(value).removeprefix("torch.")
     if isinstance(value, slice):
         return [value.start, value.stop]
@@ -65,8 +72,8 @@ def _noting(method: Callable[..., Any]) -> Callable[..., Any]:
     signature = inspect.signature(method)
 
     @functools.wraps(method)
-    def call(stream: Generator, *args: Any, **kwargs: Any) -> Any:
-        offset = stream.offset
+    def call(stream: Any, *args: Any, **kwargs: Any) -> Any:
+        offset = getattr(stream, "offset", None)
         result = method(stream, *args, **kwargs)
         given = signature.bind(stream, *args, **kwargs).arguments
         region = given.get("region") or ()
@@ -84,11 +91,35 @@ def _noting(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @functools.cache
-def _noting_stream() -> type[Generator]:
-    # A method that draws has a function of the same name.
-    package = inspect.getmodule(Generator)
-    names = [name for name in vars(Generator) if inspect.isfunction(getattr(package, name, None))]
-    return type("Generator", (Generator,), {n: _noting(getattr(Generator, n)) for n in names})
+def _noting_stream(kind: Any) -> Any:
+    # The methods that draw are those that can fill an array, or a region of one.
+    methods = {
+        name: _noting(method)
+        for name, method in inspect.getmembers(kind, inspect.isfunction)
+        if {"out", "region"} & inspect.signature(method).parameters.keys()
+    }
+    return type("Generator", (kind,), methods)
+
+
+@contextlib.contextmanager
+def _noted() -> Iterator[Draw]:
+    outer, draw = _now.draw, Draw()
+    try:
+        _now.draw = draw
+        yield draw
+    finally:
+        _now.draw = outer
+
+
+def _operator_arguments(named: dict[str, Any]) -> dict[str, Any]:
+    """Those of PyTorch's operator that decide its values. A tensor's strides do too."""
+    arguments = {}
+    for name, value in named.items():
+        if value is not None and name not in ("generator", "device", "pin_memory"):
+            arguments[name] = _plain(value)
+            if isinstance(value, torch.Tensor) and arguments[name]["shape"] is not None:
+                arguments[name]["strides"] = value.layout is torch.strided and value.stride()
+    return arguments
 
 
 def _lines() -> dict[str, str]:
@@ -105,41 +136,61 @@ def _lines() -> dict[str, str]:
     return {"source": found.get("library", ""), "code": found.get("library_code", "")}
 
 
-def log_path(path: str) -> Path:
-    """Each rank has a file of its own."""
-    given = Path(path)
-    if "RANK" not in os.environ or os.environ.get("WORLD_SIZE", "1") == "1":
-        return given
-    return given.with_name(f"{given.stem}.rank{os.environ['RANK']}{given.suffix}")
-
-
 class Draws:
-    def __init__(self, path: Path | None, anew: bool) -> None:
+    def __init__(self, file: LogFile | None) -> None:
         self.counts: collections.Counter[str] = collections.Counter()
         self.left_to_torch = 0
-        self._file = None
-        if path is not None:
-            if anew:
-                path.write_bytes(b"")
-            # Unbuffered and appending, so that workers can share it and a crash loses nothing.
-            self._file = path.open("ab", buffering=0)
+        self._file = file
+        self._cpu_positions = CpuPositions()
 
     def stream(self, seed: int, gpu: str, torch_version: str) -> Generator:
-        return (_noting_stream() if self._file else Generator)(seed, 0, gpu, torch_version)
+        kind = _noting_stream(Generator) if self._file else Generator
+        return kind(seed, 0, gpu, torch_version)
+
+    def cpu_stream(self, cpu: str, torch_version: str) -> torch_cpu.Generator:
+        kind = _noting_stream(torch_cpu.Generator) if self._file else torch_cpu.Generator
+        return kind(0, cpu, torch_version)
 
     def _write(self, operator: str, result: Any, device: str, fields: dict[str, Any]) -> None:
         assert self._file is not None
         tensor = result[0] if isinstance(result, list | tuple) else result
         record = {"operator": operator, **_plain(tensor), "device": device, **fields, **_lines()}
+        if "RANK" in os.environ:
+            record["rank"] = os.environ["RANK"]
         if multiprocessing.parent_process() is not None:
             record["process"] = multiprocessing.current_process().name
-        self._file.write(json.dumps(record).encode() + b"\n")
+        self._file.write(json.dumps(record, default=str).encode() + b"\n")
 
-    def note_on_host(self, operator: str, result: Any, generator: torch.Generator | None) -> None:
+    def on_host(
+        self,
+        operator: str,
+        named: dict[str, Any],
+        stream: torch_cpu.Generator | None,
+        run: Callable[[], Any],
+    ) -> Any:
+        """Runs a draw on the CPU. `stream` makes it if it can, and otherwise PyTorch does."""
+        if not self._file:
+            result = run()
+            self.counts["the CPU"] += 1
+            return result
+        generator = named.get("generator") or torch.default_generator
+        before = state_bytes(generator)
+        with _noted() as draw:
+            result = run()
         self.counts["the CPU"] += 1
-        if self._file:
-            seed = (generator or torch.default_generator).initial_seed()
-            self._write(operator, result, "cpu", {"seed": seed, "offset": None})
+        sizes = [t.numel() for t in (result, *named.values()) if isinstance(t, torch.Tensor)]
+        most_words = _MOST_WORDS_EACH * sum(sizes)
+        fields = self._cpu_positions.describe(before, state_bytes(generator), most_words)
+        if stream is not None and draw.calls:
+            fields |= {"cpu": stream.cpu, "torch_version": stream.torch_version}
+        else:
+            fields |= {"cpu": this_machine(), "torch_version": installed()}
+        if len(draw.calls) == 1:
+            fields |= draw.calls[0]
+        else:
+            fields |= {"function": None, "arguments": _operator_arguments(named)}
+        self._write(operator, result, "cpu", fields)
+        return result
 
     @contextlib.contextmanager
     def on_card(self, operator: str, card: int, source: Source) -> Iterator[Draw]:
@@ -149,11 +200,8 @@ class Draws:
             return
         stream, left_to_torch = source.stream, self.left_to_torch
         start = stream.offset
-        draw = _now.draw = Draw()
-        try:
+        with _noted() as draw:
             yield draw
-        finally:
-            _now.draw = None
         if stream.offset == start and self.left_to_torch == left_to_torch:
             return
         self.counts[f"cuda:{card}"] += 1
@@ -162,5 +210,6 @@ class Draws:
             ends = [*(call["offset"] for call in calls[1:]), stream.offset]
             for call, end in zip(calls, ends, strict=True):
                 place = {"offset": call["offset"], "increment": (end - call["offset"]) % 2**64}
-                fields = {"seed": stream.seed, **place, **call}
+                rules = {"gpu": stream.gpu, "torch_version": stream.torch_version}
+                fields = {"seed": stream.seed, **place, **rules, **call}
                 self._write(operator, draw.result, f"cuda:{card}", fields)

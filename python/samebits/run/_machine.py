@@ -10,7 +10,6 @@ from typing import Any
 import torch
 
 from ..torch import _private
-from ..torch._release import ReleaseCheck
 from ..torch._source import Source
 from ..torch._state import as_tensor
 from ._log import Draws
@@ -104,7 +103,7 @@ class CardGenerator(Generator):
         machine = Machine.current
         self._device = as_device(device)
         stream = machine.draws.stream(_UNSEEDED, machine.gpu, machine.torch_version)
-        self.source = Source(stream, ReleaseCheck(machine.torch_version))
+        self.source = Source(stream)
         _sources[_private.address(self)] = self.source
         weakref.finalize(self, _sources.pop, _private.address(self)).atexit = False
 

@@ -5,6 +5,7 @@ import dataclasses
 import json
 import os
 import re
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,8 +24,8 @@ class Options:
     torch_version: str | None
     lenient: bool
     log: str | None
-    #: The RANK of the process that was given the command.
-    rank: str | None
+    #: When the command began. A rank's log that is older is an earlier run's.
+    started: float
     cpu: str | None = None
 
     def hand_down(self) -> None:
@@ -72,7 +73,7 @@ def _parser() -> argparse.ArgumentParser:
         "--cpu",
         choices=("x86", "arm", "x86-baseline"),
         help="give the script's CPU draws the numbers of this kind of Linux machine, under that "
-        "release (default: leave them to the installed PyTorch)",
+        "release (default: this machine)",
     )
     add(
         "--unsupported",
@@ -112,7 +113,7 @@ def parse(arguments: Sequence[str]) -> tuple[Options, Program]:
         given.torch_version,
         given.unsupported == "torch",
         None if given.log is None else os.path.abspath(given.log),
-        os.environ.get("RANK"),
+        time.time(),
         given.cpu,
     )
     return options, Program(words[0], given.is_module, words[1:])

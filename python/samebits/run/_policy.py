@@ -9,15 +9,18 @@ from typing import Any
 
 import torch
 
+from .._releases import rules
 from ..torch import _attention, _composites, _layouts, _private, _shards
 from ..torch._attention_choice import Attention, choose
+from ..torch._callers import calls_from
 from ..torch._engine import Engine, bind, draws, has_no_values, name_of
 from ..torch._errors import Irreproducible
 from ..torch._kernels import Arguments
 from ..torch._parts import dense_strides
 from ..torch._private import OpOverload
+from ..torch._release import installed_rules
 from ..torch._source import Source
-from ._host import Host
+from ._host import Host, this_machine
 from ._machine import Machine, source_behind
 from ._place import first_card, here
 
@@ -43,9 +46,14 @@ class Policy(Engine):
     speaker = "samebits.run"
 
     def __init__(self, machine: Machine, lenient: bool, cpu: str | None) -> None:
-        super().__init__(lenient)
+        super().__init__(machine.torch_version, lenient)
         self.machine = machine
-        self._host = Host(cpu, machine.torch_version, self._refuse_on_host) if cpu else None
+        is_installed = rules(self.torch_version) == installed_rules()
+        kind = cpu or (None if is_installed else this_machine())
+        self._host = None
+        if kind is not None:
+            stream = machine.draws.cpu_stream(kind, self.torch_version)
+            self._host = Host(stream, cpu is not None, self._refuse_on_host)
         if self._host and hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._host.renew_lock)
 
@@ -54,6 +62,10 @@ class Policy(Engine):
             raise NotImplementedError(f"{self.speaker} {problem}. {self.way_out()}") from None
         self.machine.draws.left_to_torch += 1
         self.warn_once("unsupported on the CPU", f"{problem}. This machine draws it instead")
+
+    def refuse_function(self, name: str, reason: Irreproducible) -> None:
+        super().refuse_function(name, reason)
+        self.machine.draws.left_to_torch += 1
 
     def _run_on_host(self, op: OpOverload, args: Sequence[Any], kwargs: Arguments) -> Any:
         if self._host is None:
@@ -89,6 +101,12 @@ class Policy(Engine):
             yield
 
     def inspect(self, op: OpOverload, named: Arguments) -> None:
+        shares_generator = rules(self.torch_version)["dtensor_shares_generator"]
+        if not shares_generator and calls_from(_private.DTENSOR_DISPATCH, _private.DTENSOR_API):
+            raise Irreproducible(
+                f"PyTorch {self.torch_version} draws a DTensor from a generator of its own; draw a "
+                "plain tensor and distribute it, here and in the original program"
+            )
         if op is not _composites.ATTENTION:
             with _private.as_at_the_call():
                 casts = torch.is_autocast_enabled("cpu")
@@ -128,9 +146,10 @@ class Policy(Engine):
         if source is None:
             if here.standing_in or has_no_values(named):
                 return op(*args, **kwargs)
-            result = self._run_on_host(op, args, kwargs)
-            self.machine.draws.note_on_host(name_of(op), result, generator)
-            return result
+            stream = self._host.stream if self._host else None
+            return self.machine.draws.on_host(
+                name_of(op), named, stream, lambda: self._run_on_host(op, args, kwargs)
+            )
         if generator is not None:
             # Its stream has been found. Were PyTorch to stand in, it would draw from this.
             args = [None if value is generator else value for value in args]

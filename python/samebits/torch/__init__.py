@@ -5,11 +5,8 @@
 ...     model(x).sum().backward()
 """
 
-from . import _old_parser, _seeding
 from ._dropout import Dropout, dropout
 from ._generator import Generator, generator
 from ._replay import host, replay
 
 __all__ = ["Dropout", "Generator", "dropout", "generator", "host", "replay"]
-
-_old_parser.admit(Generator, _seeding.DefaultGenerator)

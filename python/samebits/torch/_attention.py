@@ -17,7 +17,6 @@ from ._attention_choice import Attention, choose
 from ._callers import in_function_transform
 from ._errors import Irreproducible
 from ._parts import dense_strides
-from ._release import ReleaseCheck, installed
 
 _LARGEST_OLD_BATCH = 65535
 _AVOID_CUDNN = (
@@ -144,11 +143,9 @@ def local_share(call: Attention) -> tuple[Attention, tuple[slice, ...]]:
     return dataclasses.replace(call, query=query, key=key, value=value, attn_mask=mask), regions[0]
 
 
-def run(stream: Generator, release: ReleaseCheck, call: Attention) -> Any:
+def run(stream: Generator, call: Attention) -> Any:
     q = call.query
     backend = choose(call, stream.gpu, stream.torch_version)
-    if release.pending and stream.gpu and backend != choose(call, stream.gpu, installed()):
-        release.warn("scaled_dot_product_attention")
     if backend is None:
         raise RuntimeError(
             "scaled_dot_product_attention: no back end that is enabled takes these inputs on "

@@ -25,7 +25,6 @@ from ._errors import Irreproducible
 from ._kernels import Arguments
 from ._owners import Owner
 from ._private import OpOverload, address
-from ._release import ReleaseCheck
 from ._source import Source
 from ._watch import watch
 
@@ -52,18 +51,10 @@ def _choose(blocks: list["Block"]) -> "Block | None":
 class Block(Engine):
     """The state of one `replay` block, or of one call that was given a samebits generator."""
 
-    def __init__(
-        self,
-        stream: Generator,
-        release: ReleaseCheck,
-        *,
-        lenient: bool = False,
-        explicit: bool = False,
-    ) -> None:
-        super().__init__(lenient)
+    def __init__(self, stream: Generator, *, lenient: bool = False, explicit: bool = False) -> None:
+        super().__init__(stream.torch_version, lenient)
         self.stream = stream
-        self.release = release
-        self.source = Source(stream, release)
+        self.source = Source(stream)
         self.owner = Owner()
         self.doubts = Doubts(stream.torch_version)
         self._hosts: list[Owner] = []
@@ -143,6 +134,10 @@ class Block(Engine):
             "If the original program drew it on its CPU, put it in samebits.torch.host(). "
             'With replay(..., unsupported="torch") PyTorch draws it'
         )
+
+    def refuse_function(self, name: str, reason: Irreproducible) -> None:
+        if not self.on_host:
+            super().refuse_function(name, reason)
 
     def draw_instead(self, source: Source, reason: Irreproducible, own: Callable[[], Any]) -> Any:
         with self.suspended(), watch.announced():

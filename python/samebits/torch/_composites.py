@@ -120,7 +120,7 @@ def run(
         if not _attention.draws(call):
             return own()
         on_plain(call.query)
-        return _attention.run(source.stream, source.release, call)
+        return _attention.run(source.stream, call)
     if op in RECURRENT:
         return _recurrent(op, named, source, own)
     kind = DROPOUTS[op]

@@ -1,6 +1,5 @@
 """`dropout` and `Dropout`, which draw from a generator of their own and save one bit an element."""
 
-from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -13,16 +12,15 @@ from ._generator import Generator
 from ._kernels import FLOATS
 from ._operators import Sizes
 from ._parts import dense_strides
-from ._release import ReleaseCheck
 from ._state import state_of
 
 
 def _check(name: str, p: float, generator: object) -> None:
-    if not isinstance(p, (int, float)):  # Older compilers cannot trace a union.
+    if not isinstance(p, int | float):
         raise TypeError(f"{name}: p must be a number, got {type(p).__name__}")
     if not 0 <= p <= 1:
         raise ValueError(f"{name}: p must be in [0, 1], got {p}")
-    if not isinstance(generator, (Generator, Stream)):
+    if not isinstance(generator, Generator | Stream):
         kind = type(generator)
         raise TypeError(
             f"{name}: generator must be a samebits.torch.generator() or a samebits.Generator, "
@@ -33,15 +31,11 @@ def _check(name: str, p: float, generator: object) -> None:
 @torch.compiler.disable  # type: ignore[untyped-decorator]
 def _reserve_in_stream(stream: Stream, x: torch.Tensor, shape: Sizes, strides: Sizes) -> Any:
     block = Block.current()
-    if block is not None and block.stream is stream:
-        check = block.release
-    else:
-        check = ReleaseCheck(stream.torch_version)
+    if block is None or block.stream is not stream:
         _operators.refuse_recomputation()
     before = state_of(stream)
     if not x.is_meta:
-        with check.around("dropout"):
-            _operators.skip_dropout(stream, x, shape, strides)
+        _operators.skip_dropout(stream, x, shape, strides)
     return before, stream.gpu, stream.torch_version
 
 
@@ -55,9 +49,7 @@ def _reserve(
     rules = generator.gpu, generator.torch_version
     if x.is_meta:
         return generator._state.clone(), *rules
-    # A compiled original has another stream in any release, so there is nothing to warn of.
-    with nullcontext() if torch.compiler.is_compiling() else generator._release.around("dropout"):
-        return _operators.reserve(generator._state, x.numel(), *rules, x, shape, strides), *rules
+    return _operators.reserve(generator._state, x.numel(), *rules, x, shape, strides), *rules
 
 
 def _drop_share(x: Any, p: float, generator: Generator | Stream) -> torch.Tensor:

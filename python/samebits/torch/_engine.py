@@ -79,8 +79,9 @@ class Engine(_private.BareMode):
     #: The start of each message.
     speaker = "samebits.torch"
 
-    def __init__(self, lenient: bool) -> None:
+    def __init__(self, torch_version: str, lenient: bool) -> None:
         super().__init__()
+        self.torch_version = torch_version
         self._lenient = lenient
         self._warned: set[str] = set()
 
@@ -141,6 +142,13 @@ class Engine(_private.BareMode):
             self._warned.add(topic)
             warn(message, self.speaker)
 
+    def refuse_function(self, name: str, reason: Irreproducible) -> None:
+        """It returns if the installed release's function is to run instead."""
+        problem = f"cannot reproduce {name}: {reason}"
+        if not self._lenient:
+            raise NotImplementedError(f"{self.speaker} {problem}. {self.way_out()}") from None
+        self.warn_once(name, f"{problem}. The installed one runs, so later draws may not match")
+
     def _refuse(
         self, source: Source, op: OpOverload, reason: Irreproducible, own: Callable[[], Any]
     ) -> Any:
@@ -176,8 +184,7 @@ class Engine(_private.BareMode):
         try:
             if op is _composites.ATTENTION:
                 self.inspect(op, named)
-            with source.release.around(name_of(op)):
-                return _composites.run(op, named, source, own, self.on_plain_dropout)
+            return _composites.run(op, named, source, own, self.on_plain_dropout)
         except Irreproducible as reason:
             return self._refuse(source, op, reason, own)
 
@@ -191,8 +198,7 @@ class Engine(_private.BareMode):
         if op in KERNELS:
             if op is torch.ops.aten.native_dropout.default:
                 self.on_plain_dropout(named["input"])
-            with source.release.around(name_of(op)):
-                return KERNELS[op](source.stream, named)
+            return KERNELS[op](source.stream, named)
         key = composite_key(op)
         if key is None:
             raise Irreproducible(_composites.why_not(op))

@@ -7,9 +7,10 @@ from typing import Any
 import torch
 
 from .._generator import Generator as Stream
-from .._releases import DEFAULT
+from .._releases import nearest_known
+from . import _functions
 from ._block import Block
-from ._release import ReleaseCheck
+from ._release import installed, named_or_installed
 from ._state import as_tensor, read_state, state_of
 
 
@@ -46,10 +47,11 @@ class Generator:
         offset: int = 0,
         torch_version: str | None = None,
     ) -> None:
-        stream = Stream(seed, offset, gpu, DEFAULT if torch_version is None else torch_version)
-        self._release = ReleaseCheck(torch_version)
+        # A pickle names its release only later, so an unknown installed one fails at the first use.
+        known = nearest_known(installed()) if torch_version is None else torch_version
+        stream = Stream(seed, offset, gpu, known)
         self.gpu = stream.gpu
-        self.torch_version = stream.torch_version
+        self.torch_version = installed() if torch_version is None else stream.torch_version
         # A tensor, so that torch.compile sees each draw change it.
         with torch.inference_mode(False):
             self._state = state_of(stream)
@@ -101,8 +103,9 @@ class Generator:
         cls, function: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         self, args, kwargs = replace_generator(cls, None, args, kwargs)
+        _functions.check_caller(self.torch_version)
         with self._advancing() as stream:
-            block = Block(stream, self._release, explicit=True)
+            block = Block(stream, explicit=True)
             try:
                 try:
                     block.__enter__()
@@ -117,7 +120,6 @@ class Generator:
 
     def __setstate__(self, state: tuple[str | None, str, bytes]) -> None:
         self.gpu, self.torch_version, position = state
-        self._release = ReleaseCheck(self.torch_version)
         self.set_state(position)
 
     def __repr__(self) -> str:
@@ -138,4 +140,4 @@ def generator(
     Pass it as `generator=` to PyTorch's random functions, or to `dropout`. It fails
     `isinstance(g, torch.Generator)`. The arguments are as for `replay`.
     """
-    return Generator(seed, gpu, offset=offset, torch_version=torch_version)
+    return Generator(seed, gpu, offset=offset, torch_version=named_or_installed(torch_version))

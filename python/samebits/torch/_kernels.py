@@ -14,7 +14,7 @@ import torch
 from .._fills import PLAIN_FILLS
 from .._generator import Generator
 from .._operators import unpack_mask
-from . import _private, _shards
+from . import _shards
 from ._errors import Irreproducible
 from ._parts import Part, check_device, launches, memory_order
 
@@ -152,9 +152,7 @@ def _fill_bernoulli(stream: Generator, tensor: torch.Tensor, p: Any) -> torch.Te
     _shards.check_alike(tensor, p)
     out = Part.of(tensor)
     dtype = torch.float64 if tensor.dtype == torch.float64 else torch.float32
-    if (p.device, p.dtype) != (tensor.device, dtype):
-        # Before 2.8, a DTensor has no `to` below autograd.
-        p = _private.to_copy(p, device=tensor.device, dtype=dtype)
+    p = p.to(tensor.device, dtype)
     chances = Part.of(p if p.shape == tensor.shape else p.expand(tensor.shape))
     order = _bernoulli_order(out, chances.strides)
     out, share = out.permute(order), chances.permute(order).data

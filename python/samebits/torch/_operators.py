@@ -4,7 +4,8 @@ Drawing is pure, and a separate operator advances the generator. With hidden sta
 would merge two equal calls into one.
 """
 
-from typing import Any, Optional, Sequence  # noqa: UP035
+from collections.abc import Sequence
+from typing import Any
 
 import torch
 
@@ -13,11 +14,9 @@ from .._operators import dropout_backward as apply_mask
 from ._callers import in_backward
 from ._kernels import fused_dropout
 from ._parts import Part
-from ._private import RELEASE
 from ._state import read_state, state_of
 
-# 2.6 infers an operator's schema only from this spelling.
-Sizes = Optional[Sequence[int]]  # noqa: UP045
+Sizes = Sequence[int] | None
 
 
 def _place(x: torch.Tensor, shape: Sizes, strides: Sizes, starts: Sizes) -> tuple[Part, int]:
@@ -47,11 +46,11 @@ def refuse_recomputation() -> None:
         )
 
 
-# Before 2.8 an operator could not ask for this, and the compiler kept the order of its strides.
-_EXACT: Any = {"tags": [torch.Tag.needs_exact_strides]} if RELEASE >= (2, 8) else {}
+# The mask follows the strides, so the compiler must keep them.
+_EXACT: Any = [torch.Tag.needs_exact_strides]
 
 
-@torch.library.custom_op("samebits::reserve", mutates_args=["state"], **_EXACT)
+@torch.library.custom_op("samebits::reserve", mutates_args=["state"], tags=_EXACT)
 def reserve(
     state: torch.Tensor,
     count: int,
@@ -80,7 +79,7 @@ def _(state: torch.Tensor, *arguments: object) -> torch.Tensor:
     return torch.empty_like(state)
 
 
-@torch.library.custom_op("samebits::dropout", mutates_args=(), **_EXACT)
+@torch.library.custom_op("samebits::dropout", mutates_args=(), tags=_EXACT)
 def dropout(
     x: torch.Tensor,
     p: float,

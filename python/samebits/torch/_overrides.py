@@ -4,8 +4,11 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from . import _composites, _private
+import torch
+
+from . import _composites, _functions, _private
 from ._engine import Engine
+from ._errors import Irreproducible
 from ._private import Key, OpOverload
 
 
@@ -47,6 +50,23 @@ def _composite(op: OpOverload, /, *args: Any, **kwargs: Any) -> Any:
     if engine is None:
         return _composites.run_own(op, *args, **kwargs)
     return engine.run_composite(op, args, kwargs)
+
+
+def _by_release(
+    name: str, stand_in: Callable[..., Any], original: Callable[..., Any]
+) -> Callable[..., Any]:
+    """One of `_functions`, which follows the release of the engine in charge."""
+
+    @functools.wraps(original)
+    def function(*args: Any, **kwargs: Any) -> Any:
+        if (engine := _in_charge()) is not None:
+            try:
+                return stand_in(engine.torch_version, original, *args, **kwargs)
+            except Irreproducible as reason:
+                engine.refuse_function(name, reason)
+        return original(*args, **kwargs)
+
+    return function
 
 
 def _cond(op: Any, holds: Any, if_true: Any, if_false: Any, operands: Sequence[Any]) -> Any:
@@ -102,11 +122,15 @@ def install(changes: Changes) -> None:
     # mode would never be compiled afterwards.
     changes.replace(*_private.STANCE.slot, _private.STANCE_TYPE.get()("force_eager"))
     for flag in _private.MODE_FLAGS:
-        if flag.exists:
-            changes.replace(*flag.slot, True)
+        changes.replace(*flag.slot, True)
     changes.replace(*_private.HOP_DISPATCH.slot, _eagerly(_private.HOP_DISPATCH.get()))
+    for function, (name, stand_in) in _functions.STAND_INS.items():
+        changes.replace(*function.slot, _by_release(name, stand_in, function.get()))
 
     override = changes.library()
-    for op in _composites.OPERATORS:
-        for key in ("AutogradCPU", "AutogradCUDA"):
+    norm = torch.ops.aten.rms_norm.default
+    original_norm = functools.partial(_composites.run_own, norm)
+    for key in ("AutogradCPU", "AutogradCUDA"):
+        override(norm, key, _by_release("rms_norm", _functions.rms_norm, original_norm))
+        for op in _composites.OPERATORS:
             override(op, key, functools.partial(_composite, op))

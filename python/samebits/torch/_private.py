@@ -14,12 +14,13 @@ import torch
 
 from .._releases import numbers
 
-OLDEST = (2, 6)
+# Before 2.10 the garbage collector can clear the attributes of a storage that is in use.
+OLDEST = (2, 10)
 RELEASE = numbers(torch.__version__)
 if RELEASE < OLDEST:
     raise ImportError(
-        f"samebits.torch needs PyTorch 2.6 or later, got {torch.__version__}. "
-        "For an older release's numbers, install a newer one and name the older as torch_version"
+        f"samebits needs PyTorch 2.10 or later, got {torch.__version__}. For an older release's "
+        "numbers, install a newer one and name the older with torch_version or --torch-version"
     )
 
 NAMES: list["Name"] = []
@@ -97,7 +98,7 @@ _FAKE = _value("torch._C._TorchDispatchModeKey.FAKE")
 MODE_FLAGS = (
     Name("torch.utils._python_dispatch._is_in_torch_dispatch_mode"),
     Name("torch.utils._python_dispatch._is_in_non_infra_torch_dispatch_mode"),
-    Name("torch.utils._python_dispatch._is_in_any_mode_without_ignore_compile_internals", (2, 9)),
+    Name("torch.utils._python_dispatch._is_in_any_mode_without_ignore_compile_internals"),
 )
 
 
@@ -123,8 +124,6 @@ STANCE = Name("torch._dynamo.eval_frame._stance")
 STANCE_TYPE = Name("torch._dynamo.eval_frame.DynamoStance")
 GENERIC_SCAN = Name("torch._higher_order_ops.scan.generic_scan")
 HIGHER_ORDER = _module("torch._higher_order_ops")
-COMPILER_RULES = Name("torch._dynamo.trace_rules.get_torch_obj_rule_map")
-SCRIPT_BUILTINS = Name("torch.jit._builtins._get_builtin_table")
 JVP_RULES = Name("torch._decomp.decompositions_for_jvp.__name__")
 disable_script = _value("torch.jit._state.disable")
 
@@ -135,7 +134,6 @@ safe_softmax = _value("torch.ops.aten._safe_softmax")
 standard_gamma = _value("torch.ops.aten._standard_gamma.default")
 sample_dirichlet = _value("torch.ops.aten._sample_dirichlet.default")
 pack_sequence = _value("torch.ops.aten._pack_padded_sequence.default")
-to_copy = _value("torch.ops.aten._to_copy.default")
 pad_packed_sequence = _value("torch.ops.aten._pad_packed_sequence.default")
 index_put = _value("torch.ops.aten._index_put_impl_.default")
 lazy_zeros = _value("torch.ops.aten._efficientzerotensor.default")
@@ -145,6 +143,12 @@ fft_to_real = _value("torch.ops.aten._fft_c2r.default")
 svd = _value("torch.ops.aten._linalg_svd.default")
 sparse_values = _value("torch._C.TensorBase._values")
 sparse_indices = _value("torch._C.TensorBase._indices")
+
+# Functions that changed between releases.
+TRUNC_NORMAL = Name("torch.nn.init._no_grad_trunc_normal_")
+RESET_CONVOLUTION = Name("torch.nn.modules.conv._ConvNd.reset_parameters")
+VON_MISES = Name("torch.distributions.VonMises.sample")
+SVD_LOWRANK = Name("torch._lowrank._svd_lowrank")
 
 # Devices and generators.
 TensorBase = _value("torch._C.TensorBase")
@@ -169,6 +173,7 @@ THREAD_START = Name("threading.Thread._bootstrap_inner")
 # Distributed tensors and process groups. A build may have none of these.
 DTENSOR_FACTORY = Name("torch.distributed.tensor._api._dtensor_init_helper")
 DTENSOR_DISPATCH = _module("torch.distributed.tensor._dispatch")
+DTENSOR_API = _module("torch.distributed.tensor._api")
 ASYNC_TENSOR = Name("torch.distributed._functional_collectives.AsyncCollectiveTensor")
 STRIDED_SHARD = Name("torch.distributed.tensor.placement_types._StridedShard")
 NEW_GROUP = Name("torch.distributed.distributed_c10d._new_process_group_helper")

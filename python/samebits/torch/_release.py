@@ -1,52 +1,29 @@
-"""The warning for a user who named no release, and whose own PyTorch would draw differently."""
+"""Which release's numbers to draw."""
 
-import contextlib
-from collections.abc import Iterator
+from collections.abc import Mapping
 
 import torch
 
-from .. import _core, _releases
-from ._callers import warn
+from .._releases import nearest_known, rules
+
+
+def named_or_installed(torch_version: str | None, option: str = "torch_version") -> str:
+    """The release that the user named with `option`, or else the installed one."""
+    if torch_version is not None:
+        return torch_version
+    version = installed()
+    if (newest := nearest_known(version)) != version:
+        raise ValueError(
+            f"the installed PyTorch {version} is newer than {newest}, the newest release whose "
+            f"numbers samebits knows; upgrade samebits, or name a release with {option}"
+        )
+    return version
 
 
 def installed() -> str:
-    return _releases.nearest_known(str(torch.__version__))
+    return str(torch.__version__).partition("+")[0]
 
 
-class ReleaseCheck:
-    """One for each block and each generator, since each warns once."""
-
-    def __init__(self, torch_version: str | None) -> None:
-        self._changed_rules = 0
-        if torch_version is None:
-            ours, theirs = _releases.rules(_releases.DEFAULT), _releases.rules(installed())
-            self._changed_rules = sum((ours[r] != theirs[r]) << i for i, r in enumerate(ours))
-        self._in_draw = False
-
-    @property
-    def pending(self) -> bool:
-        """Whether it may still warn."""
-        return self._changed_rules != 0
-
-    def warn(self, operation: str) -> None:
-        self._changed_rules = 0
-        warn(
-            f"this {operation} follows PyTorch {_releases.DEFAULT}, and the installed "
-            f"{torch.__version__} would draw it differently on a GPU. Pass torch_version="
-            f'"{installed().split("+")[0]}" for its numbers, or "{_releases.DEFAULT}" to keep these'
-        )
-
-    @contextlib.contextmanager
-    def around(self, operation: str) -> Iterator[None]:
-        """Surrounds a draw. The library tells which rules decided its result."""
-        if self._in_draw or not self.pending:
-            yield
-            return
-        _core.take_consulted_rules()
-        self._in_draw = True
-        try:
-            yield
-        finally:
-            self._in_draw = False
-        if _core.take_consulted_rules() & self._changed_rules:
-            self.warn(operation)
+def installed_rules() -> Mapping[str, bool]:
+    """How PyTorch's own functions work here. A later release is taken for the newest known."""
+    return rules(nearest_known(installed()))

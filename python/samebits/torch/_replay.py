@@ -4,11 +4,10 @@ from collections import abc
 from typing import Literal
 
 from .._generator import Generator
-from .._releases import DEFAULT
 from . import _patches
 from ._block import Block
 from ._engine import Engine
-from ._release import ReleaseCheck
+from ._release import named_or_installed
 from ._scope import scope
 from ._watch import watch
 
@@ -38,8 +37,7 @@ def replay(
         gpu: As for `samebits.normal`. With None, a draw that depends on the GPU is an error.
         seed: The seed of the GPU's generator. PyTorch's CPU generator is not seeded.
         offset: Its offset at the start, a multiple of 4.
-        torch_version: The PyTorch release whose rules apply. Without one it is "2.10", with a
-            warning at the first draw that the installed PyTorch would make differently.
+        torch_version: The PyTorch release whose rules apply. The default is the installed one.
         unsupported: For an operation that cannot be reproduced, "raise" raises
             NotImplementedError. "torch" warns once and lets PyTorch draw.
     """
@@ -50,8 +48,8 @@ def replay(
             "replay: the script already runs under samebits.run; remove the block, or run the "
             "script with plain python"
         )
-    stream = Generator(seed, offset, gpu, DEFAULT if torch_version is None else torch_version)
-    block = Block(stream, ReleaseCheck(torch_version), lenient=unsupported == "torch")
+    stream = Generator(seed, offset, gpu, named_or_installed(torch_version))
+    block = Block(stream, lenient=unsupported == "torch")
     surprises = watch.surprises()
     try:
         try:

@@ -49,7 +49,7 @@ def _cuts(tensor: Any) -> list[tuple[int, int]]:
             "values; redistribute it to Shard or Replicate first"
         )
     if _StridedShard not in map(type, tensor.placements):
-        for entry in getattr(_private.dtensor_spec(tensor), "shard_order", None) or ():
+        for entry in _private.dtensor_spec(tensor).shard_order or ():
             orders[entry.tensor_dim] = list(entry.mesh_dims)
     return [(mesh_axis, axis) for axis, order in enumerate(orders) for mesh_axis in order]
 

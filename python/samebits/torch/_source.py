@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 
 from .._generator import Generator
-from ._release import ReleaseCheck
 
 
 @dataclass(eq=False)
 class Source:
     stream: Generator
-    release: ReleaseCheck
     _cudnn_seed: int | None = None
 
     def skip(self, increment: int) -> None:

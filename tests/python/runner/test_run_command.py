@@ -2,7 +2,6 @@
 
 import json
 import signal
-import textwrap
 
 import numpy as np
 import pytest
@@ -11,15 +10,6 @@ from runner_helpers import python, run
 import samebits as sb
 
 torch = pytest.importorskip("torch")
-
-
-@pytest.fixture
-def script(tmp_path):
-    def write(code, name="script.py"):
-        (tmp_path / name).write_text(textwrap.dedent(code))
-        return tmp_path / name
-
-    return write
 
 
 @pytest.mark.parametrize(
@@ -99,7 +89,7 @@ def test_the_log_tells_what_to_call(script, tmp_path):
         torch.nn.Dropout(0.25).eval()(x)
         torch.save([x.cpu(), n.cpu()], "drawn.pt")
     """)
-    log = script("an earlier run's", "draws.jsonl")
+    log = tmp_path / "draws.jsonl"
     done = run("--log", log, "--torch-version", "2.10", path, cwd=tmp_path)
     assert done.stderr == (
         "samebits.run: A100 with PyTorch 2.10; draws: 4 on cuda:0 (now at seed 7, offset 44), "
@@ -147,7 +137,7 @@ def test_what_is_left_to_torch_spares_the_other_draws(script, tmp_path):
     assert done.stderr.count("cannot reproduce") == 1
     assert done.stderr.endswith("; 5 could not be reproduced\n")
     lines = map(json.loads, (tmp_path / "log").read_text().splitlines())
-    assert [(line["function"], line["increment"]) for line in lines if "function" in line] == [
+    assert [(line["function"], line["increment"]) for line in lines if "increment" in line] == [
         *[(None, 44)] * 3,
         *[(None, 4), (None, 0)],
     ]

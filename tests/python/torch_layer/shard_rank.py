@@ -21,7 +21,6 @@ from torch.distributed.tensor.placement_types import _StridedShard
 from torch_layer_helpers import GPU, SEED, assert_same_bits, direct, replay, sample
 
 import samebits as sb
-from samebits._releases import numbers
 
 F32, F16 = torch.float32, torch.float16
 
@@ -173,8 +172,7 @@ def check_fully_shard(mesh):
 def check_fully_shard_over_tensor_parallelism(world):
     shape = (2, 2) if world == 4 else (1, world)
     mesh = init_device_mesh("cpu", shape, mesh_dim_names=("dp", "tp"))
-    # Before 2.8, FSDP2 takes only even shards here.
-    rows = 51 if numbers(torch.__version__) >= (2, 8) else 48
+    rows = 51
     with replay() as stream:
         with torch.device("meta"):
             model = parallelize_module(nn.Linear(64, rows), mesh["tp"], ColwiseParallel())

@@ -123,8 +123,9 @@ def test_the_corners_of_efficient_attention_that_releases_get_wrong():
         F.scaled_dot_product_attention(q, k, k, dropout_p=0.5)
 
 
-def test_it_warns_when_the_installed_release_would_choose_another(monkeypatch):
+def test_the_installed_release_chooses_unless_one_is_named(monkeypatch):
     monkeypatch.setattr(torch, "__version__", type(torch.__version__)("2.16.0"))
     assert choice("H100 SXM", None, p=0.1) == "flash"
-    with pytest.warns(UserWarning, match="scaled_dot_product_attention follows PyTorch 2.10"):
+    with pytest.raises(NotImplementedError, match="cuDNN"):
         choice("H100 SXM", None, p=0.5)
+    assert choice("H100 SXM", "2.10", p=0.5) == "flash"

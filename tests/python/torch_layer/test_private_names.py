@@ -104,7 +104,7 @@ def test_the_search_finds(code):
 def test_an_older_pytorch_gets_a_clear_error():
     run_python(
         "import sys, types, pytest\n"
-        "sys.modules['torch'] = types.SimpleNamespace(__version__='2.5.1+cu124')\n"
-        "with pytest.raises(ImportError, match=r'PyTorch 2.6 or later, got 2.5.1'):\n"
+        "sys.modules['torch'] = types.SimpleNamespace(__version__='2.9.1+cu128')\n"
+        "with pytest.raises(ImportError, match=r'PyTorch 2.10 or later, got 2.9.1'):\n"
         "    import samebits.torch\n"
     )

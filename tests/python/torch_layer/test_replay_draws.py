@@ -260,10 +260,7 @@ def test_trunc_normal_and_orthogonal_get_the_same_draws():
         truncated = nn.init.trunc_normal_(empty(), a=-9, b=9)
         orthogonal = nn.init.orthogonal_(torch.empty(8, 8))
     g = direct()
-    if torch.__version__ >= "2.12":
-        assert_same_bits(truncated, g.normal(S, dtype=F32))
-    else:
-        torch.testing.assert_close(truncated, g.uniform(S, -1, 1, dtype=F32).erfinv() * 2**0.5)
+    torch.testing.assert_close(truncated, g.uniform(S, -1, 1, dtype=F32).erfinv() * 2**0.5)
     q, r = np.linalg.qr(g.normal((8, 8)))
     np.testing.assert_allclose(orthogonal, q * np.sign(np.diag(r)), atol=1e-5)
     assert stream.offset == g.offset

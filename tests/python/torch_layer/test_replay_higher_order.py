@@ -12,7 +12,7 @@ from torch._higher_order_ops.associative_scan import associative_scan
 from torch._higher_order_ops.map import map as map_rows
 from torch._higher_order_ops.scan import scan
 from torch.nn.attention.flex_attention import create_block_mask, flex_attention
-from torch_layer_helpers import SEED, assert_same_bits, direct, replay, sample, since
+from torch_layer_helpers import SEED, assert_same_bits, direct, replay, sample
 
 import samebits as sb
 
@@ -65,7 +65,6 @@ def test_while_loop():
     assert_same_bits(y, g.normal(5, dtype=F32) + g.normal(5, dtype=F32))
 
 
-@since("2.8", "its scans call themselves until they are compiled")
 def test_scans_and_map():
     x = torch.arange(12.0).view(4, 3)
     with replay() as stream:

@@ -89,7 +89,7 @@ def test_recurrent_dropout_is_refused():
 
 
 def test_generator_and_dropout():
-    g, reference = sb.torch.generator(SEED, GPU), direct()
+    g, reference = sb.torch.generator(SEED, GPU, torch_version="2.10"), direct()
     x, dy = torch.randn(3000, device="cuda", generator=g).requires_grad_(), sample(3000)
     y = sb.torch.dropout(x, 0.15, generator=g)
     y.backward(dy.cuda())

@@ -22,7 +22,7 @@ def fresh_compiler():
 
 
 def generator():
-    return sb.torch.generator(SEED, GPU)
+    return sb.torch.generator(SEED, GPU, torch_version="2.10")
 
 
 @pytest.mark.parametrize("make", [generator, direct])
@@ -101,7 +101,10 @@ def test_opcheck():
 @pytest.mark.parametrize("dynamic", [False, True])
 def test_compiled_dropouts_are_never_merged(backend, dynamic):
     seed = 2**64 - 1
-    g, reference = sb.torch.generator(seed, GPU), sb.Generator(seed, gpu=GPU)
+    g, reference = (
+        sb.torch.generator(seed, GPU, torch_version="2.10"),
+        sb.Generator(seed, 0, GPU, "2.10"),
+    )
 
     def program(x):
         sb.torch.dropout(x, 0.3, generator=g)  # Unused, but it must move the offset.

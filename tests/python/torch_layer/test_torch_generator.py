@@ -17,8 +17,7 @@ def test_a_sequence_of_draws():
     g, expected = sb.torch.generator(SEED, GPU), direct()
     before, x = torch.get_rng_state(), torch.empty(3000)
     assert_same_bits(torch.randn(3000, generator=g), expected.normal(3000, dtype=F32))
-    if torch.__version__ >= "2.10":
-        assert_same_bits(torch.rand_like(x, generator=g), expected.uniform(3000, dtype=F32))
+    assert_same_bits(torch.rand_like(x, generator=g), expected.uniform(3000, dtype=F32))
     assert_same_bits(torch.randint(5, (9,), generator=g), expected.randint(9, 0, 5, dtype=I64))
     assert_same_bits(torch.randperm(50, generator=g), expected.randperm(50, dtype=I64))
     assert_same_bits(x.bernoulli_(0.2, generator=g), expected.bernoulli(3000, 0.2, dtype=F32))
@@ -70,25 +69,6 @@ def test_under_compile():
     compiled = torch.compile(lambda x: x + torch.randn(9, generator=g), backend="aot_eager")
     for _ in range(2):
         assert_same_bits(compiled(torch.zeros(9)), expected.normal(9, dtype=F32))
-
-
-def noisy(x: torch.Tensor) -> torch.Tensor:
-    return x + torch.randn(3) + torch.empty(3).normal_()
-
-
-@pytest.mark.filterwarnings("ignore:.*torch.jit")
-def test_pytorchs_functions_work_as_they_did():
-    """Before 2.9, importing samebits.torch wraps them."""
-    sb.torch.generator(0)
-    with torch.device("meta"):
-        assert torch.randn(3).is_meta
-    assert pickle.loads(pickle.dumps(torch.randn)) is torch.randn
-    torch.manual_seed(3)
-    expected = noisy(torch.zeros(3))
-    scripted = getattr(torch.jit, "script", lambda function: function)(noisy)
-    for other in scripted, torch.compile(noisy, backend="eager", fullgraph=True):
-        torch.manual_seed(3)
-        assert_same_bits(other(torch.zeros(3)), expected)
 
 
 def test_errors_leave_it_where_it_was():

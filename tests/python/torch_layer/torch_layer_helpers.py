@@ -1,6 +1,5 @@
 """What the tests of samebits.torch share."""
 
-import pytest
 import torch
 
 import samebits as sb
@@ -11,16 +10,12 @@ SEED = 7
 FLOATS = [torch.float32, torch.float16, torch.bfloat16, torch.float64]
 
 
-def since(release, reason):
-    return pytest.mark.skipif(torch.__version__ < release, reason=f"before {release}, {reason}")
-
-
 def replay(**options):
     return sb.torch.replay(GPU, SEED, **{"torch_version": "2.10", **options})
 
 
 def direct(**options):
-    return sb.Generator(SEED, gpu=GPU, **options)
+    return sb.Generator(SEED, gpu=GPU, **{"torch_version": "2.10", **options})
 
 
 def assert_same_bits(actual, expected):
@@ -50,6 +45,8 @@ def patched_things():
         torch.cuda.random,
         torch.distributed.tensor._api,
         torch.utils._python_dispatch,
+        torch.nn.init,
+        torch.nn.modules.conv._ConvNd,
         torch._ops.HigherOrderOperator,
     )
     names = [{name: id(value) for name, value in vars(owner).items()} for owner in owners]
