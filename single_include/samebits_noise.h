@@ -111,6 +111,20 @@ static inline float samebits_split_(float x, uint32_t low, int* exponent) {
   return samebits_float_((above & 0x7FFFFFU) + low);
 }
 
+/* Known answers that fast-math or another rounding mode gets wrong. Clang defines no macro for most
+ * parts of fast-math, so only a run can tell. The compiler cannot know a volatile operand. */
+static inline int samebits_arithmetic_is_exact_(void) {
+  const volatile float one = 1, five = 5, minus_zero = -0.0f, above_one = 1.00024414f;
+  const volatile float sum = (one + 16777216.0f) - 16777216.0f, zero = minus_zero + 0.0f;
+  const volatile float third = one / 3, thirds = five / 3;
+  const volatile float root = sqrtf(five), root_of_zero = sqrtf(minus_zero);
+  const volatile float fused = samebits_fma_(above_one, above_one, -1);
+  return samebits_bits_(sum) == 0 && samebits_bits_(zero) == 0 &&
+         samebits_bits_(third) == 0x3EAAAAABU && samebits_bits_(thirds) == 0x3FD55555U &&
+         samebits_bits_(root) == 0x400F1BBDU && samebits_bits_(root_of_zero) == 0x80000000U &&
+         samebits_bits_(fused) == 0x3A000400U;
+}
+
 /* ---- Arguments ---- */
 
 typedef enum { SAMEBITS_NORMAL_, SAMEBITS_UNIFORM_, SAMEBITS_EXPONENTIAL_ } samebits_kind_;
@@ -123,6 +137,10 @@ typedef enum { SAMEBITS_NORMAL_, SAMEBITS_UNIFORM_, SAMEBITS_EXPONENTIAL_ } same
 static inline const char* samebits_check_(samebits_kind_ kind, int torch_minor, const float* out,
                                           size_t count, double a, double b) {
   const double most = (double)FLT_MAX;
+  if (!samebits_arithmetic_is_exact_())
+    return SAMEBITS_FAULT_(kind,
+                           "fast-math or the rounding mode would change the bits; compile "
+                           "this file with -fno-fast-math, and round to nearest");
   if (torch_minor < 1 || torch_minor > 16)
     return SAMEBITS_FAULT_(kind, "torch_minor must be from 1 to 16");
   if (!out && count) return SAMEBITS_FAULT_(kind, "out must not be null");

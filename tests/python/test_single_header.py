@@ -44,9 +44,17 @@ def compile_with(command, source, program):
     return subprocess.run([need(compiler), *arguments], capture_output=True, text=True)
 
 
+def drive(program, commands):
+    """Runs the driver's commands, and gives each draw's offset, and its values or its message."""
+    text = "".join(" ".join(map(str, command)) + "\n" for command in commands)
+    for line in subprocess.check_output(program, input=text, text=True).splitlines():
+        offset, _, rest = line.partition(" ")
+        values = rest if ":" in rest else np.frombuffer(bytes.fromhex(rest), ">f4").astype("f4")
+        yield int(offset), values
+
+
 @pytest.fixture(scope="module", params=BUILDS)
 def header(request, tmp_path_factory):
-    """Runs the driver's commands, and gives each draw's offset, and its values or its message."""
     program = tmp_path_factory.mktemp("header") / "driver.exe"
     done = compile_with(f"{request.param} {STRICT}", DRIVER, program)
     assert done.returncode == 0, done.stderr
@@ -55,17 +63,7 @@ def header(request, tmp_path_factory):
         if "WINEPREFIX" not in os.environ:
             pytest.skip("runs under `make platforms`")
         emulator = ["wine"]
-
-    def run(commands):
-        text = "".join(" ".join(map(str, command)) + "\n" for command in commands)
-        for line in subprocess.check_output(
-            [*emulator, program], input=text, text=True
-        ).splitlines():
-            offset, _, rest = line.partition(" ")
-            values = rest if ":" in rest else np.frombuffer(bytes.fromhex(rest), ">f4").astype("f4")
-            yield int(offset), values
-
-    return run
+    return functools.partial(drive, [*emulator, program])
 
 
 def some_draws(rng, count):
@@ -176,6 +174,49 @@ def test_bad_input_gets_a_message_and_draws_nothing(header):
 def test_fast_math_does_not_compile(command, tmp_path):
     done = compile_with(command, DRIVER, tmp_path / "driver")
     assert done.returncode != 0 and "fast-math changes its bits" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-O2 -ffast-math -fno-finite-math-only",
+        "-Ofast -fhonor-nans",
+        "-Ofast -fhonor-infinities -march=native",
+        "-O0 -ffast-math -fno-finite-math-only",
+        "-O2 -funsafe-math-optimizations",
+        "-O2 -fassociative-math -fno-signed-zeros",
+        "-O2 -freciprocal-math",
+        "-O2 -fno-signed-zeros",
+        "-O3 -fapprox-func -fno-honor-infinities -fno-math-errno",
+    ],
+)
+def test_a_part_of_fast_math_gives_a_message_or_the_right_bits(flags, tmp_path):
+    done = compile_with(f"clang {flags}", DRIVER, tmp_path / "driver")
+    if "fast-math changes its bits" in done.stderr:
+        return  # Later releases of Clang define a macro for more of these.
+    streams = {"cuda 1 0 2 256 10": sb.Generator(1, gpu="2x256")}
+    streams |= {f"cpu 1 {n} 10": sb.torch_cpu.Generator(1, cpu) for cpu, n in MACHINES.items()}
+    draws = [("normal", 9000, 0.3, 1.7), ("uniform", 9000, -1, 0.7), ("exponential", 9000, 3, 0)]
+    for generator, stream in streams.items():
+        outcomes = drive([tmp_path / "driver"], [[generator], *draws])
+        for (name, size, a, b), (offset, values) in zip(draws, outcomes, strict=True):
+            expected = getattr(stream, name)(size, *((a,) if name == "exponential" else (a, b)))
+            if isinstance(values, str):
+                assert values.startswith(f"{name}: fast-math or") and offset == 0
+            else:
+                assert sha256(values) == sha256(expected)
+
+
+@pytest.mark.parametrize("mode", ["FE_UPWARD", "FE_DOWNWARD", "FE_TOWARDZERO"])
+def test_another_rounding_mode_gives_a_message(mode, tmp_path):
+    source, program = tmp_path / "rounding.c", tmp_path / "rounding"
+    source.write_text(
+        f'#include <fenv.h>\n#define main drive\n#include "{DRIVER}"\n#undef main\n'
+        f"int main(void) {{ return fesetround({mode}) || drive(); }}\n"
+    )
+    assert compile_with("gcc -O1", source, program).returncode == 0
+    ((offset, fault),) = drive([program], [["cuda 1 0 2 256 10"], ("normal", 4, 0, 1)])
+    assert offset == 0 and "the rounding mode" in str(fault)
 
 
 def test_the_example_is_small_and_prints_pytorchs_values(tmp_path):
