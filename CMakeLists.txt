@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 # The first whose C++ library can print a double.
 set(CMAKE_OSX_DEPLOYMENT_TARGET 13.3 CACHE STRING "The oldest macOS to run on")
-project(samebits VERSION 0.2.0 LANGUAGES C CXX
+project(samebits VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "Tensor operators that give the same bits as the framework they come from")
 
 option(SAMEBITS_OPENMP "Use OpenMP threads, if the compiler has them" ON)
@@ -12,7 +12,7 @@ option(SAMEBITS_PYTHON "Build the Python extension" OFF)
 option(SAMEBITS_TESTS "Build the tests" OFF)
 option(SAMEBITS_BENCH "Build the benchmark of single kernels" OFF)
 option(SAMEBITS_FUZZ "Build the libFuzzer target (Clang)" OFF)
-option(SAMEBITS_PRECOMPILE "Precompile common headers, which is quicker where ccache has no hits" OFF)
+option(SAMEBITS_UNITY "Compile the sources of a folder together, which is several times as quick" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -33,6 +33,7 @@ include(cmake/Cuda.cmake)
 
 # For every target of ours. The float flags come last, so they override a parent project's.
 function(samebits_compile_options target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SAMEBITS_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(${target} PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -fno-fast-math -fno-math-errno -ffp-contract=off>)
   if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

@@ -1,13 +1,20 @@
 // Single kernels on one core, with their data in the L1 cache: what arithmetic alone costs.
 
-#include "cpu/kernels.hpp"
+#include "simd/kernels.hpp"
 
 #include <benchmark/benchmark.h>
 
-#include "cpu/blocks.hpp"
+#include "exec/cpu/blocks.hpp"
+#include "families/tfjs/cpu/kernels.hpp"
+#include "families/torch_cuda/cpu/kernels.hpp"
 
-namespace samebits::detail::cpu {
+namespace samebits::detail {
 namespace {
+
+using namespace simd;
+using namespace torch_cuda;
+using cpu::Buffer;
+using tfjs::kAleaLanes;
 
 constexpr Row kRow{1, 2, 0, kTile};
 constexpr int kWords = 4 * kTile;
@@ -23,16 +30,17 @@ void measure(benchmark::State& state, int64_t elements, const F& kernel) {
 
 void philox_words(benchmark::State& state) {
   WordTile tile;
-  measure(state, kWords, [&] { kernels().philox(kRow, true, tile); });
+  measure(state, kWords, [&] { simd::kernels().philox_row(kRow, true, tile); });
 }
 
 void transform(benchmark::State& state, const AnyDistribution& t) {
   WordTile tile;
-  kernels().philox(kRow, true, tile);
+  simd::kernels().philox_row(kRow, true, tile);
   Buffer<kTile> out[4];
   measure(state, kWords, [&] {
-    kernels().transform(t, {tile.word[0], tile.word[1], tile.word[2], tile.word[3]}, kTile,
-                        {out[0].bytes, out[1].bytes, out[2].bytes, out[3].bytes});
+    torch_cuda::kernels().transform(t, {tile.word[0], tile.word[1], tile.word[2], tile.word[3]},
+                                    kTile,
+                                    {out[0].bytes, out[1].bytes, out[2].bytes, out[3].bytes});
   });
 }
 
@@ -50,14 +58,14 @@ void exponential_from_words(benchmark::State& state) {
 
 void philox_to_mask_bits(benchmark::State& state) {
   BitPlanes planes;
-  measure(state, kWords, [&] { kernels().keep_planes(kRow, 1U << 31, planes); });
+  measure(state, kWords, [&] { simd::kernels().keep_planes(kRow, 1U << 31, planes); });
 }
 
 void mask_times_elements(benchmark::State& state) {
   Buffer<kWords> x{};
   const uint8_t bits[kWords / 8] = {};
   measure(state, kWords,
-          [&] { kernels().apply_mask(DType::Float32, x.bytes, bits, kWords, 2, x.bytes); });
+          [&] { simd::kernels().apply_mask(DType::Float32, x.bytes, bits, kWords, 2, x.bytes); });
 }
 
 void alea_to_mask_bits(benchmark::State& state) {
@@ -65,7 +73,8 @@ void alea_to_mask_bits(benchmark::State& state) {
   std::array<Alea, kAleaLanes> states{};
   states.fill(seed_alea(u"0"));
   uint8_t bits[kAleaLanes * kSteps / 8];
-  measure(state, kAleaLanes * kSteps, [&] { kernels().alea_bits(states, kSteps, 1U << 31, bits); });
+  measure(state, kAleaLanes * kSteps,
+          [&] { tfjs::kernels().alea_bits(states, kSteps, 1U << 31, bits); });
 }
 
 BENCHMARK(philox_words);
@@ -77,6 +86,6 @@ BENCHMARK(mask_times_elements);
 BENCHMARK(alea_to_mask_bits);
 
 }  // namespace
-}  // namespace samebits::detail::cpu
+}  // namespace samebits::detail
 
 BENCHMARK_MAIN();

@@ -36,7 +36,7 @@ bool identify(const IdentifyArguments& arguments);
 void list_operators();
 /// Prints the text of docs/reference.md.
 void print_reference();
-void list_gpus();
+
 void print_info();
 
 }  // namespace samebits::cli

@@ -59,20 +59,6 @@ void print_reference() {
   }
 }
 
-void list_gpus() {
-  const auto row = [](const auto& name, const auto& sms, const auto& threads, const auto& total,
-                      const auto& capability) {
-    std::cout << std::left << std::setw(26) << name << std::right << std::setw(4) << sms
-              << std::setw(16) << threads << std::setw(18) << total << std::setw(12) << capability
-              << '\n';
-  };
-  row("name", "SMs", "threads per SM", "resident threads", "capability");
-  for (const Gpu& gpu : gpus()) {
-    row(gpu.name, gpu.sms, gpu.threads_per_sm, gpu.sms * gpu.threads_per_sm,
-        concat(gpu.capability->major, ".", gpu.capability->minor));
-  }
-}
-
 void print_info() {
   const BuildInfo info = build_info();
   std::cout << concat("version: ", info.version, "\ncompiler: ", info.compiler,

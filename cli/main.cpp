@@ -10,6 +10,7 @@
 #include "input.hpp"
 #include "literal.hpp"
 #include "output.hpp"
+#include "registry/listings.hpp"
 #include "samebits/runtime.hpp"
 #include "samebits/stream.hpp"
 
@@ -59,9 +60,10 @@ class Program {
     CLI::App* operators = app_.add_subcommand("ops", "List the operators.");
     operators->add_flag("--markdown", markdown_, "Print the whole reference.");
     operators->callback([this] { markdown_ ? print_reference() : list_operators(); });
-    app_.add_subcommand("gpus", "List the GPUs that are known by name.")->callback(list_gpus);
-    app_.add_subcommand("releases", "Show what differs between PyTorch's releases, as Markdown.")
-        ->callback([] { std::cout << torch_version_table(); });
+    for (const detail::Listing& listing : detail::all_listings())
+      app_.add_subcommand(listing.name, listing.doc)->callback([listing] {
+        std::cout << listing.text();
+      });
     app_.add_subcommand("info", "Show how this program was built, and how it runs.")
         ->callback(print_info);
   }
@@ -175,7 +177,7 @@ class Program {
                           "'s dtype, which can change the result. Default: float32."));
     }
     for (const ops::AttributeSpec& spec : schema.attributes) add_attribute(command, spec);
-    if (schema.has_regions || schema.has_parts) {
+    if (schema.region_mode != ops::RegionMode::None) {
       command
           ->add_option("--region", options_.region,
                        "The part of the whole tensor, such as 2:4,:,100:")
@@ -200,7 +202,7 @@ class Program {
       command->add_flag_function(names, keep, spec.doc);
       return;
     }
-    const std::string fallback = spec.default_is_a_guess ? "" : default_text(spec);
+    const std::string fallback = spec.default_needs_full_name ? "" : default_text(spec);
     add_value(command, names, spec.name,
               concat(spec.doc,
                      spec.dtypes.empty() ? "" : concat(" One of ", alternatives(spec.dtypes), "."),

@@ -40,7 +40,7 @@ Metadata describe(const ops::Schema& schema, const OperatorOptions& options) {
       if (metadata[spec.name] == "true") add(spec.name, {});
     } else if (is_given) {
       add(spec.name, given->second);
-    } else if (!spec.default_is_a_guess && !default_text(spec).empty()) {
+    } else if (!spec.default_needs_full_name && !default_text(spec).empty()) {
       add(spec.name, {default_text(spec)});
     }
   }

@@ -132,8 +132,6 @@ ops::Attributes read_attributes(const ops::Schema& schema, const OperatorOptions
     if (const auto given = options.values.find(spec.name); given != options.values.end()) {
       attributes[spec.name] =
           for_option(spec.name, [&] { return read_attribute(spec, given->second[0]); });
-    } else if (spec.default_is_a_guess) {
-      attributes[spec.name] = std::string();
     } else if (spec.counts_dynamic) {
       attributes[spec.name] = int64_t{std::ssize(options.values.at(schema.inputs[0].name))};
     }

@@ -24,7 +24,7 @@ class Command {
   }
 
   void print() const {
-    const bool piecemeal = schema_.has_regions && bytes() > kChunkBytes;
+    const bool piecemeal = has_slices() && bytes() > kChunkBytes;
     const std::vector<Tensor> whole = piecemeal ? std::vector<Tensor>() : run(arguments_.region);
     for (size_t i = 0; i < outputs_.size(); ++i) {
       const TensorHeader& output = outputs_[i];
@@ -45,7 +45,7 @@ class Command {
     const std::string header = header_for(path, outputs_, metadata_);
     check_loses_no_tensors(path, outputs_);
     // The arguments are checked before the disk is touched.
-    const bool chunked = schema_.has_regions && bytes() > kChunkBytes;
+    const bool chunked = has_slices() && bytes() > kChunkBytes;
     const std::vector<Tensor> whole = run(chunked ? Region{{0, 0}} : arguments_.region);
     OutputFile file(path, bytes() + std::min<int64_t>(std::ssize(header), INT64_MAX - bytes()));
     file.write(header.data(), std::ssize(header));
@@ -65,10 +65,10 @@ class Command {
       for (const Tensor& tensor : tensors) infos[name].push_back(ops::TensorInfo::constant(tensor));
     }
     // A slice of the output is cut here, since the chunks need to know where it starts.
-    const Region slice = schema_.has_regions ? arguments_.region : Region();
+    const Region slice = has_slices() ? arguments_.region : Region();
     const ops::TensorInfos inferred =
         ops::infer(schema_.short_name, infos, arguments_.attributes,
-                   {.region = schema_.has_regions ? Region() : arguments_.region});
+                   {.region = has_slices() ? Region() : arguments_.region});
     for (const ops::Port& port : arguments_.outputs) {
       const auto& list = inferred.at(port.name);
       for (size_t i = 0; i < list.size(); ++i) {
@@ -80,6 +80,8 @@ class Command {
       }
     }
   }
+
+  bool has_slices() const { return schema_.region_mode == ops::RegionMode::Slice; }
 
   int64_t bytes() const {
     int64_t total = 0;

@@ -3,12 +3,10 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir COMMAND_E
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(samebits_python NOMINSIZE NB_SUPPRESS_WARNINGS
-  bindings/arguments.cpp bindings/arrays.cpp bindings/diagnosis.cpp bindings/generators.cpp
-  bindings/layouts.cpp bindings/module.cpp bindings/registry.cpp bindings/source.cpp
-  bindings/torch_cuda.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS bindings/*.cpp ../src/python.cpp)
+nanobind_add_module(samebits_python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 samebits_compile_options(samebits_python)
-target_include_directories(samebits_python PRIVATE ../src)
+target_include_directories(samebits_python PRIVATE . ../src)
 target_link_libraries(samebits_python PRIVATE samebits::static Python::NumPy)
 set_target_properties(samebits_python PROPERTIES OUTPUT_NAME _core)
 if(LINUX)

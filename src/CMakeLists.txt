@@ -1,20 +1,29 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/cuda/absent.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.cu)
+# The files called python.cpp belong to the extension.
+list(FILTER sources EXCLUDE REGEX "/python\\.cpp$")
+if(SAMEBITS_HAS_CUDA)
+  list(REMOVE_ITEM sources exec/cuda/absent.cpp)
+else()
+  list(REMOVE_ITEM sources exec/cuda/runtime.cpp)
+endif()
 add_library(samebits_objects OBJECT ${sources})
 samebits_compile_options(samebits_objects)
 target_compile_features(samebits_objects PRIVATE cxx_std_20)
 target_include_directories(samebits_objects PRIVATE . ../include)
-set_source_files_properties(call/build_info.cpp c_api/boundary.cpp PROPERTIES COMPILE_DEFINITIONS
-  "SAMEBITS_VERSION=\"${PROJECT_VERSION}\";SAMEBITS_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 
-if(SAMEBITS_PRECOMPILE)
-  target_precompile_headers(samebits_objects PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:${PROJECT_SOURCE_DIR}/src/precompiled.hpp>")
-  # GCC 12 crashes on Arm's vector headers after a precompiled one.
-  set_source_files_properties(cpu/vector_kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-endif()
+# Each layer and each family is one unit. Highway includes a vector_kernels.cpp several times.
+set_target_properties(samebits_objects PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  if(source MATCHES "\\.cu$" AND NOT SAMEBITS_HAS_CUDA)
+    set_source_files_properties(${source} PROPERTIES LANGUAGE CXX)
+  endif()
+  if(NOT source MATCHES "vector_kernels|\\.cu$" AND source MATCHES "^(families/)?([a-z0-9_]+)/")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_2})
+  endif()
+endforeach()
 
-target_compile_definitions(samebits_objects PRIVATE SAMEBITS_BUILDING)
+target_compile_definitions(samebits_objects PRIVATE SAMEBITS_BUILDING SAMEBITS_VERSION="${PROJECT_VERSION}"
+  SAMEBITS_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 # Only Highway's headers are used.
 target_include_directories(samebits_objects SYSTEM PRIVATE
   $<TARGET_PROPERTY:$<IF:$<BOOL:${hwy_FOUND}>,hwy::hwy,hwy>,INTERFACE_INCLUDE_DIRECTORIES>)
@@ -26,15 +35,12 @@ endif()
 if(SAMEBITS_HAS_CUDA)
   # The static runtime looks for the driver only when it is first used.
   list(APPEND dependencies CUDA::cudart_static)
-  target_sources(samebits_objects PRIVATE cuda/runtime.cu)
   set_target_properties(samebits_objects PROPERTIES CUDA_RUNTIME_LIBRARY None)
   # CMake 3.25.1 does not know that nvcc has C++20, hence the flag. The float flags outrank a parent
   # project's --use_fast_math.
   target_compile_options(samebits_objects PRIVATE
     $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20 -fmad=false --ftz=false --prec-sqrt=true --prec-div=true>
     $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr --threads=0 -Xptxas=-warn-spills>)
-else()
-  target_sources(samebits_objects PRIVATE cuda/absent.cpp)
 endif()
 target_link_libraries(samebits_objects PRIVATE ${dependencies})
 
@@ -56,16 +62,6 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   configure_file(exports.map.in exports.map @ONLY)
   target_link_options(samebits_shared PRIVATE
                       "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map")
-endif()
-if(LINUX AND SAMEBITS_INSTALL)
-  # C programs that were linked to 0.1 ask for this name. It has no C++, whose ABI has changed.
-  add_library(samebits_0_1 SHARED $<TARGET_OBJECTS:samebits_objects>)
-  target_link_libraries(samebits_0_1 PRIVATE ${dependencies})
-  target_link_options(samebits_0_1 PRIVATE
-                      "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports-0.1.map")
-  set_target_properties(samebits_0_1 PROPERTIES OUTPUT_NAME samebits SUFFIX .so.0.1
-                        LINKER_LANGUAGE CXX CUDA_RUNTIME_LIBRARY None)
-  install(TARGETS samebits_0_1)
 endif()
 
 add_library(samebits::samebits ALIAS samebits_shared)

@@ -14,20 +14,17 @@ target_link_libraries(samebits_host_driver_objects PRIVATE samebits::static GTes
 add_library(samebits_host_driver MODULE EXCLUDE_FROM_ALL $<TARGET_OBJECTS:samebits_host_driver_objects>)
 target_link_libraries(samebits_host_driver PRIVATE samebits::static)
 
-add_executable(samebits_tests
-  cpp/c_api_test.cpp cpp/checks_test.cpp cpp/cuda_test.cpp cpp/environment_test.cpp
-  $<TARGET_OBJECTS:samebits_host_driver_objects> cpp/kernels_test.cpp cpp/known_answers_test.cpp cpp/launches_test.cpp
-  cpp/sampling_test.cpp cpp/scenarios.cpp
-  cpp/streams_test.cpp cpp/support.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
+list(FILTER sources EXCLUDE REGEX "host_driver|curand_test")
+add_executable(samebits_tests ${sources} $<TARGET_OBJECTS:samebits_host_driver_objects>)
 samebits_compile_options(samebits_tests)
-target_include_directories(samebits_tests PRIVATE ../src)
+target_include_directories(samebits_tests PRIVATE cpp ../src)
+set_target_properties(samebits_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 target_include_directories(samebits_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(samebits_tests PRIVATE samebits::static GTest::gtest_main nlohmann_json::nlohmann_json)
-if(SAMEBITS_PRECOMPILE)
-  target_precompile_headers(samebits_tests PRIVATE <gtest/gtest.h> <nlohmann/json.hpp>)
-endif()
 if(SAMEBITS_HAS_CUDA AND TARGET CUDA::curand)
-  target_sources(samebits_tests PRIVATE cpp/curand_test.cpp)
+  target_sources(samebits_tests PRIVATE cpp/families/torch_cuda/curand_test.cpp)
+  set_source_files_properties(cpp/families/torch_cuda/curand_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_include_directories(samebits_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()
 

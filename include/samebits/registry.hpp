@@ -10,9 +10,8 @@
 #include <variant>
 #include <vector>
 
-#include "samebits/generator.hpp"
+#include "samebits/generator_base.hpp"
 #include "samebits/tensor.hpp"
-#include "samebits/torch_cpu.hpp"
 
 namespace samebits::ops {
 
@@ -53,6 +52,8 @@ struct Port {
   /// Whether it is compared with the operator's other inputs in their common dtype. A literal of
   /// integers then stays int64, and one of floats stays float64 beside an array of float64.
   bool promotes = false;
+  /// Whether it says where the random numbers come from, so that a generator stands in for it.
+  bool in_key = false;
   /// Whether the command line refuses a negative number, which would be read as a very large one.
   bool non_negative = false;
   /// Whether only the outputs of its type need its values. For the others, the command line takes a
@@ -86,8 +87,20 @@ struct AttributeSpec {
   std::vector<DType> dtypes{};
   /// For an Int: the dynamic inputs have this many tensors each.
   bool counts_dynamic = false;
-  /// For a String: its default is a guess at the user's hardware, so the command line passes "".
-  bool default_is_a_guess = false;
+  /// As Port::in_key.
+  bool in_key = false;
+  /// Whether the default holds only in a call by the operator's full name, as graphs make it.
+  bool default_needs_full_name = false;
+};
+
+/// What RunOptions::region means to an operator.
+enum class RegionMode {
+  None,
+  /// The result is that slice of the output, at the cost of the slice. A front may so compute a
+  /// large output piece by piece.
+  Slice,
+  /// It means what the operator's doc says, such as the part of a whole that the input is.
+  ByOperator,
 };
 
 struct Schema {
@@ -100,14 +113,9 @@ struct Schema {
   std::vector<Port> inputs;
   std::vector<AttributeSpec> attributes;
   std::vector<Port> outputs;
-  /// Whether RunOptions::region gives that slice of the output.
-  bool has_regions = false;
-  /// Whether RunOptions::region applies in another way, which the operator's doc gives.
-  bool has_parts = false;
-  /// Whether it draws from PyTorch's CUDA stream, so that RunOptions::generator applies.
-  bool has_stream = false;
-  /// Whether it draws from PyTorch's CPU stream, so that RunOptions::cpu_generator applies.
-  bool has_cpu_stream = false;
+  RegionMode region_mode = RegionMode::None;
+  /// The stream of the generators that RunOptions::generator may be, or empty if there are none.
+  std::string stream{};
 };
 
 /// What is known of a tensor before it exists.
@@ -131,12 +139,10 @@ struct RunOptions {
   /// global_shape that x is.
   Region region{};
   Execution execution{};
-  /// Draws from this and advances it. Leave out seed, offset, gpu and torch_version.
-  Generator* generator = nullptr;
+  /// Draws from this and advances it. Leave out the inputs and attributes that are `in_key`.
+  GeneratorBase* generator = nullptr;
   /// Where outputs go, by their names. The rules are those of the typed functions' `out`.
   Tensors out{};
-  /// As `generator`, for the CPU's stream. Leave out seed, state, cpu and torch_version.
-  torch_cpu::Generator* cpu_generator = nullptr;
 };
 
 SAMEBITS_API std::vector<std::string> names();
@@ -145,13 +151,8 @@ SAMEBITS_API const Schema& schema(std::string_view name);
 
 /// The outputs' dtypes and shapes, without computing them.
 SAMEBITS_API TensorInfos infer(std::string_view name, const TensorInfos& inputs,
-                               const Attributes& attributes = {});
-/// The same for a call with these options.
-SAMEBITS_API TensorInfos infer(std::string_view name, const TensorInfos& inputs,
-                               const Attributes& attributes, const RunOptions& options);
+                               const Attributes& attributes = {}, const RunOptions& options = {});
 
-/// Runs an operator. StatelessNormal and DropOutV3 have a default `gpu`; pass an empty string to
-/// assume none, as the typed functions do.
 SAMEBITS_API Tensors run(std::string_view name, const Tensors& inputs,
                          const Attributes& attributes = {}, const RunOptions& options = {});
 

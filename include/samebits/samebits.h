@@ -85,7 +85,8 @@ SAMEBITS_API samebits_status samebits_find_gpu(const char* name, samebits_gpu* g
 
 typedef struct samebits_generator samebits_generator;
 
-/* gpu may be NULL for tensors of at most 16,384 draws. A NULL torch_version is "2.10". */
+/* gpu may be NULL for tensors of at most 16,384 draws, and then stands for every card that holds at
+ * least 16,384 threads. A NULL torch_version is "2.10". */
 SAMEBITS_API samebits_status samebits_generator_create(uint64_t seed, uint64_t offset,
                                                        const char* gpu, const char* torch_version,
                                                        samebits_generator** generator);
@@ -125,84 +126,6 @@ typedef struct samebits_draw {
   const int64_t* region_start;
 } samebits_draw;
 
-/* For a tensor as mean, std or p, run the operator by name. A dropout's `mask` is a contiguous
- * uint8 vector. It and `dim_order`, which has one entry an axis, may be NULL. */
-
-/* <generated C declarations> */
-/* torch.randn and torch.normal, as a GPU draws them. */
-SAMEBITS_API samebits_status samebits_normal(const samebits_draw* draw, double mean, double std,
-                                             const samebits_tensor* out);
-/* torch.rand and Tensor.uniform_, as a GPU draws them: floats in [low, high). */
-SAMEBITS_API samebits_status samebits_uniform(const samebits_draw* draw, double low, double high,
-                                              const samebits_tensor* out);
-/* torch.randint, as a GPU draws it: integers in [low, high), in any dtype. */
-SAMEBITS_API samebits_status samebits_randint(const samebits_draw* draw, int64_t low, int64_t high,
-                                              const samebits_tensor* out);
-/* Tensor.bernoulli_, as a GPU draws it: 1 with probability p, and otherwise 0. */
-SAMEBITS_API samebits_status samebits_bernoulli(const samebits_draw* draw, double p,
-                                                const samebits_tensor* out);
-/* torch.nn.functional.dropout(inplace=True), as a GPU draws it, with a packed mask. */
-SAMEBITS_API samebits_status samebits_inplace_dropout(const samebits_draw* draw,
-                                                      const samebits_tensor* x, double p,
-                                                      const int64_t* dim_order,
-                                                      const samebits_tensor* out,
-                                                      const samebits_tensor* mask);
-/* dropout1d, dropout2d and dropout3d, as a GPU draws them, with a packed mask. */
-SAMEBITS_API samebits_status samebits_feature_dropout(const samebits_draw* draw,
-                                                      const samebits_tensor* x, double p,
-                                                      const samebits_tensor* out,
-                                                      const samebits_tensor* mask);
-/* torch.nn.functional.alpha_dropout, as a GPU draws it, with a packed mask. */
-SAMEBITS_API samebits_status samebits_alpha_dropout(const samebits_draw* draw,
-                                                    const samebits_tensor* x, double p,
-                                                    const int64_t* dim_order,
-                                                    const samebits_tensor* out,
-                                                    const samebits_tensor* mask);
-/* torch.nn.functional.feature_alpha_dropout, as a GPU draws it, with a packed mask. */
-SAMEBITS_API samebits_status samebits_feature_alpha_dropout(const samebits_draw* draw,
-                                                            const samebits_tensor* x, double p,
-                                                            const samebits_tensor* out,
-                                                            const samebits_tensor* mask);
-/* Tensor.exponential_, as a GPU draws it. */
-SAMEBITS_API samebits_status samebits_exponential(const samebits_draw* draw, double rate,
-                                                  const samebits_tensor* out);
-/* Tensor.log_normal_, as a GPU draws it: e to the power of a normal. */
-SAMEBITS_API samebits_status samebits_log_normal(const samebits_draw* draw, double mean, double std,
-                                                 const samebits_tensor* out);
-/* Tensor.cauchy_, as a GPU draws it. */
-SAMEBITS_API samebits_status samebits_cauchy(const samebits_draw* draw, double median, double sigma,
-                                             const samebits_tensor* out);
-/* Tensor.geometric_, as a GPU draws it: the number of trials up to the first success. */
-SAMEBITS_API samebits_status samebits_geometric(const samebits_draw* draw, double p,
-                                                const samebits_tensor* out);
-/* The slopes that torch.nn.functional.rrelu draws in training, as a GPU draws them. */
-SAMEBITS_API samebits_status samebits_rrelu_slope(const samebits_draw* draw, double lower,
-                                                  double upper, const samebits_tensor* out);
-/* torch.poisson, as any GPU draws it, for rates below 64. */
-SAMEBITS_API samebits_status samebits_poisson(const samebits_draw* draw,
-                                              const samebits_tensor* rate,
-                                              const samebits_tensor* out);
-/* torch._standard_gamma, as any GPU draws it, for concentrations from 1. */
-SAMEBITS_API samebits_status samebits_standard_gamma(const samebits_draw* draw,
-                                                     const samebits_tensor* concentration,
-                                                     const samebits_tensor* out);
-/* torch.multinomial, as a GPU draws it: int64 indices, for each row of weights. */
-SAMEBITS_API samebits_status samebits_multinomial(const samebits_draw* draw,
-                                                  const samebits_tensor* weights,
-                                                  int64_t num_samples, int replacement,
-                                                  const int64_t* dim_order,
-                                                  const samebits_tensor* out);
-/* </generated> */
-
-/* Tensor.normal_ on a CPU tensor that is not contiguous. The draw must have a CPU generator. */
-SAMEBITS_API samebits_status samebits_torch_cpu_strided_normal(const samebits_draw* draw,
-                                                               double mean, double std,
-                                                               const samebits_tensor* out);
-
-/* `out` is a vector. */
-SAMEBITS_API samebits_status samebits_randperm(const samebits_draw* draw,
-                                               const samebits_tensor* out);
-
 /* A noise shape. -1 takes x's size. */
 typedef struct samebits_sizes {
   int32_t rank;
@@ -218,17 +141,12 @@ typedef struct samebits_dropout_options {
 
 /* The size of a packed mask. */
 SAMEBITS_API int64_t samebits_mask_bytes(int64_t draws);
-/* `mask` is a contiguous uint8 vector. It and `options` may be NULL. */
-SAMEBITS_API samebits_status samebits_dropout(const samebits_draw* draw, const samebits_tensor* x,
-                                              double p, const samebits_dropout_options* options,
-                                              const samebits_tensor* out,
-                                              const samebits_tensor* mask);
-/* `shape` is the batch, the heads, the queries and the keys of the mask, which the draw may place
- * in a larger one. `backend` is "flash" or "efficient". */
-SAMEBITS_API samebits_status samebits_attention_dropout_mask(const samebits_draw* draw,
-                                                             const int64_t shape[4], double p,
-                                                             const char* backend,
-                                                             const samebits_tensor* mask);
+
+/* The random functions. For a tensor as mean, std or p, run the operator by name. A dropout's
+ * `mask` is a contiguous uint8 vector. It and `dim_order`, which has one entry an axis, may be
+ * NULL. */
+#include "samebits/generated/functions.h"
+
 SAMEBITS_API samebits_status samebits_dropout_backward(const samebits_tensor* dy,
                                                        const samebits_tensor* mask, double p,
                                                        const samebits_sizes* noise_shape,
@@ -236,11 +154,6 @@ SAMEBITS_API samebits_status samebits_dropout_backward(const samebits_tensor* dy
 /* `out` is contiguous and bool. */
 SAMEBITS_API samebits_status samebits_unpack_mask(const samebits_tensor* mask,
                                                   const samebits_tensor* out);
-/* The seed is UTF-8 text if seed_text is not NULL, else a number if seed_number is not NULL. */
-SAMEBITS_API samebits_status samebits_tfjs_dropout(const samebits_tensor* x, double rate,
-                                                   const samebits_sizes* noise_shape,
-                                                   const char* seed_text, const double* seed_number,
-                                                   const samebits_tensor* out);
 /* Each of the three is an array of `features` vectors. */
 SAMEBITS_API samebits_status samebits_boosted_trees_bucketize(size_t features,
                                                               const samebits_tensor* values,

@@ -23,14 +23,14 @@ struct Seed {
   constexpr Seed(T value) : bits(static_cast<uint64_t>(value)) {}
 };
 
-/// A place in the random stream of one GPU model under one PyTorch release.
+/// A position in the random stream of one GPU model under one PyTorch release.
 struct Stream {
   Seed seed{};
   /// PyTorch's Philox offset: the 32-bit words that each GPU thread has used.
   uint64_t offset = 0;
   /// A name from gpus(), what torch.cuda.get_device_name() prints, or a geometry such as "108x2048"
-  /// or "108x2048,8.0". It may be empty for at most 16,384 draws, on which all but the smallest
-  /// cards agree.
+  /// or "108x2048,8.0". It may be empty for at most 16,384 draws, and then stands for every card
+  /// that holds at least 16,384 threads. Twelve small cards, such as the T400, hold fewer.
   std::string gpu{};
   /// One of torch_versions(), which a patch number and a suffix may follow: "2.10.0+cu128".
   std::string torch_version = kDefaultTorchVersion;
@@ -54,9 +54,6 @@ struct Gpu {
   /// None for a geometry that gives none. Only the choice of an attention back end needs it.
   std::optional<Capability> capability{};
 };
-
-/// What differs between PyTorch's releases, as a Markdown table.
-SAMEBITS_API std::string torch_version_table();
 
 /// The GPUs that are known by name.
 SAMEBITS_API std::span<const Gpu> gpus();

@@ -15,6 +15,10 @@
 
 namespace samebits {
 
+namespace detail {
+struct Caller;
+}
+
 struct Device {
   enum class Kind : uint8_t { Cpu, Cuda };
   Kind kind = Kind::Cpu;
@@ -120,6 +124,8 @@ struct Execution {
   void* cuda_stream = nullptr;
   /// Allocates row-major results in place of Tensor::empty.
   std::function<Tensor(const Shape&, DType, Device)> allocate{};
+  /// For samebits' own Python bindings. Leave it null.
+  const detail::Caller* caller = nullptr;
 };
 
 }  // namespace samebits

@@ -1,4 +1,4 @@
-#include "arguments.hpp"
+#include "bindings/arguments.hpp"
 
 namespace samebits::python {
 
@@ -191,19 +191,6 @@ Region Argument::region(const Shape& whole, uint32_t& indexed) const {
     result.push_back({start, stop});
   }
   return result;
-}
-
-Stream read_stream(std::string_view function, nb::handle tuple) {
-  const auto field = [&](std::string_view name, Py_ssize_t i) {
-    return Argument(function, name, PyTuple_GetItem(tuple.ptr(), i));
-  };
-  const Argument gpu = field("gpu", 2);
-  const Argument version = field("torch_version", 3);
-  if (!version.is_none() && !PyUnicode_Check(version.value().ptr())) {
-    version.wrong_type("a string such as '2.10', since as a number 2.10 equals 2.1");
-  }
-  return {field("seed", 0).seed(), field("offset", 1).offset(), gpu.is_none() ? "" : gpu.gpu(),
-          version.is_none() ? kDefaultTorchVersion : version.text()};
 }
 
 }  // namespace samebits::python

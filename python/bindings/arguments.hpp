@@ -1,6 +1,6 @@
 #pragma once
 
-// Python values other than arrays, to C++ ones.
+// Reads Python values other than arrays.
 
 #include <nanobind/nanobind.h>
 
@@ -63,9 +63,6 @@ class Argument {
   std::string_view name_;
   nb::handle value_;
 };
-
-/// From the tuple (seed, offset, gpu, torch_version), whose last two may be None.
-Stream read_stream(std::string_view function, nb::handle tuple);
 
 /// Binds a function of handles, any of which may be None.
 template <class Result, class... Handles>

@@ -1,4 +1,4 @@
-#include "arrays.hpp"
+#include "bindings/arrays.hpp"
 
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/string.h>
@@ -12,7 +12,7 @@
 #include <cmath>
 #include <utility>
 
-#include "cuda/driver.hpp"
+#include "exec/cuda/driver.hpp"
 
 namespace samebits::python {
 namespace {
@@ -176,17 +176,24 @@ Arrays::Imported Arrays::import(const Argument& argument, bool writable) {
   return {tensor};
 }
 
-std::optional<detail::TorchRelease> Arrays::installed_release() const {
-  if (!torch_) return {};
-  return detail::TorchRelease::nearest(nb::cast<std::string>(interop.attr("torch_version")()));
+void Arrays::expect_installed_release() {
+  if (torch_)
+    installed =
+        detail::TorchRelease::nearest(nb::cast<std::string>(interop.attr("torch_version")()));
 }
 
-std::optional<TorchLayout> Arrays::torch_layout(std::string_view name) const {
+int64_t Arrays::storage_offset(const Argument& argument) {
+  names_storage_offset = !argument.is_none();
+  return argument.optional_integer().value_or(0);
+}
+
+std::optional<detail::TorchLayout> Arrays::layout_of(std::string_view name) const {
   for (const auto& [given, tensor] : torch_tensors_) {
     if (given != name) continue;
+    const nb::gil_scoped_acquire gil;
     const nb::tuple found(interop.attr("torch_layout")(tensor));
     const auto field = [&](int i) { return argument(name, PyTuple_GetItem(found.ptr(), i)); };
-    return TorchLayout{field(0).shape(), field(1).shape(), field(2).integer()};
+    return detail::TorchLayout{field(0).shape(), field(1).shape(), field(2).integer()};
   }
   return {};
 }
@@ -216,6 +223,7 @@ Tensor Arrays::input(const Argument& argument, const ops::Port& port, DType resu
 }
 
 Operand Arrays::operand(const Argument& argument, const ops::Port& port, DType result) {
+  has_operand_ = true;
   PyObject* value = argument.value().ptr();
   if (PyFloat_Check(value) || PyLong_Check(value) || PyArray_IsScalar(value, Integer)) {
     return argument.number();
@@ -240,16 +248,16 @@ int64_t Arrays::truncated(const Argument& argument) {
 
 Region Arrays::region(const Argument& argument, const Shape& whole,
                       std::initializer_list<Tensor*> parts) {
-  Region region = argument.region(whole, indexed_axes_);
+  Region region = argument.region(whole, indexed_axes);
   for (Tensor* part : parts) {
-    if (!part->defined() || indexed_axes_ == 0) continue;
-    if (part->rank() + std::popcount(indexed_axes_) != whole.rank())
+    if (!part->defined() || indexed_axes == 0) continue;
+    if (part->rank() + std::popcount(indexed_axes) != whole.rank())
       argument.wrong_value(
           detail::concat("one that leaves the ", part->rank(), " axes of shape ", part->shape()));
     Shape shape;
     Shape strides;
     for (int axis = 0, kept = 0; axis < whole.rank(); ++axis) {
-      const bool dropped = (indexed_axes_ >> axis & 1) != 0;
+      const bool dropped = (indexed_axes >> axis & 1) != 0;
       shape.push_back(dropped ? 1 : part->shape()[kept]);
       strides.push_back(dropped ? 0 : part->byte_strides()[kept++]);
     }
@@ -257,21 +265,25 @@ Region Arrays::region(const Argument& argument, const Shape& whole,
     *part = part->writable() ? view : view.read_only();
   }
   // A packed mask has no axes to drop.
-  if (parts.size() == 0) indexed_axes_ = 0;
+  if (parts.size() == 0) indexed_axes = 0;
   return region;
 }
 
 Tensor Arrays::output(const Argument& argument) {
+  has_out_ = !argument.is_none();
   return argument.is_none() ? Tensor() : import(argument, true).tensor;
 }
 
 Execution Arrays::execution() {
-  if (!device_.is_cuda()) return {};
-  return {.cuda_stream = cuda_stream_,
-          .allocate = [this](const Shape& shape, DType dtype, Device device) {
-            return device.is_cuda() ? allocate_on_device(shape, dtype)
-                                    : Tensor::empty(shape, dtype);
-          }};
+  Execution execution{.cuda_stream = cuda_stream_, .caller = torch_ ? this : nullptr};
+  // Even an operand of rank 0 says where the caller wants the result.
+  if (has_operand_ && !has_out_) execution.device = device_;
+  if (device_.is_cuda()) {
+    execution.allocate = [this](const Shape& shape, DType dtype, Device device) {
+      return device.is_cuda() ? allocate_on_device(shape, dtype) : Tensor::empty(shape, dtype);
+    };
+  }
+  return execution;
 }
 
 // The framework's own allocator knows which streams use its memory.
@@ -289,7 +301,7 @@ Tensor Arrays::allocate_on_device(const Shape& shape, DType dtype) {
 }
 
 nb::object Arrays::result(const Tensor& tensor, nb::handle out) {
-  const uint32_t dropped = std::exchange(indexed_axes_, 0);
+  const uint32_t dropped = std::exchange(indexed_axes, 0);
   if (must_wait_) {
     const nb::gil_scoped_release released;
     detail::cuda::driver().transfer(nullptr, nullptr, 0, {device_.index, cuda_stream_});
@@ -305,6 +317,13 @@ nb::object Arrays::result(const Tensor& tensor, nb::handle out) {
     if ((dropped >> axis & 1) != 0) array = array.attr("squeeze")(axis);
   }
   return torch_ && !tensor.device().is_cuda() ? interop.attr("to_torch")(array) : array;
+}
+
+nb::object Arrays::results(const std::vector<Tensor>& tensors, nb::handle out) {
+  nb::list all;
+  for (const Tensor& tensor : tensors)
+    all.append(result(tensor, all.size() == 0 ? out : nb::none()));
+  return nb::tuple(all);
 }
 
 }  // namespace samebits::python

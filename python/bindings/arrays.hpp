@@ -2,24 +2,16 @@
 
 #include <vector>
 
-#include "arguments.hpp"
-#include "streams/releases.hpp"
+#include "bindings/arguments.hpp"
+#include "families/torch_common/caller.hpp"
 
 namespace samebits::python {
 
 void import_numpy();
 
-/// How a PyTorch tensor lies in memory.
-struct TorchLayout {
-  /// In elements: its own, and those of torch.empty_like() of it.
-  Shape strides;
-  Shape dense_strides;
-  int64_t storage_offset;
-};
-
 /// The arrays of one call. It keeps them alive, and gives results in the caller's framework.
 /// NumPy's arrays are read here; samebits._interop turns all others into those, or into DLPack.
-class Arrays {
+class Arrays final : public detail::Caller {
  public:
   explicit Arrays(std::string_view function) : function_(function) {}
 
@@ -43,25 +35,25 @@ class Arrays {
   /// with that axis, and result() takes it out again.
   Region region(const Argument& argument, const Shape& whole,
                 std::initializer_list<Tensor*> parts = {});
-  /// Undefined for None.
+  /// The tensor of an `out`, which is undefined for None.
   Tensor output(const Argument& argument);
-  /// For the arrays so far.
+  /// The device, the CUDA stream and the allocator for the arrays so far.
   Execution execution();
-  Device device() const { return device_; }
+
   void* cuda_stream() const { return cuda_stream_; }
   std::string_view function() const { return function_; }
 
-  /// Whether any array or dtype so far was PyTorch's.
-  bool has_torch() const { return torch_; }
-  /// The release of PyTorch, if has_torch().
-  std::optional<detail::TorchRelease> installed_release() const;
-  /// Of the argument with this name, if that is a PyTorch tensor.
-  std::optional<TorchLayout> torch_layout(std::string_view name) const;
-  /// Bit i says that the region has an integer for axis i, which the caller's tensors lack.
-  uint32_t indexed_axes() const { return indexed_axes_; }
+  /// For a call that names no release: makes the operator refuse what the installed PyTorch draws
+  /// otherwise, if any array or dtype so far was PyTorch's.
+  void expect_installed_release();
+  /// Reads storage_offset, and notes whether the call gives one.
+  int64_t storage_offset(const Argument& argument);
+  std::optional<detail::TorchLayout> layout_of(std::string_view name) const override;
 
   /// `out` itself, unless it is None. Only the first result can be a region.
   nb::object result(const Tensor& tensor, nb::handle out = nb::none());
+  /// A tuple of results, of which the first may be `out`.
+  nb::object results(const std::vector<Tensor>& tensors, nb::handle out = nb::none());
 
  private:
   struct Imported {
@@ -75,7 +67,8 @@ class Arrays {
   std::vector<nb::object> held_;
   bool torch_ = false;
   std::vector<std::pair<std::string, nb::object>> torch_tensors_;
-  uint32_t indexed_axes_ = 0;
+  bool has_operand_ = false;
+  bool has_out_ = false;
   /// Whether some array's owner does not follow our stream, and so must get finished results.
   bool must_wait_ = false;
   /// The first array on a CUDA device, its device, and the caller's current stream there.

@@ -4,7 +4,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "calls.hpp"
+#include "bindings/module.hpp"
 
 namespace samebits::python {
 namespace {

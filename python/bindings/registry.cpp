@@ -1,15 +1,13 @@
-#include "registry.hpp"
+// Calls by name, and the schemas.
 
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include "source.hpp"
+#include "bindings/module.hpp"
 
 namespace samebits::python {
 namespace {
-
-using nb::handle;
 
 template <class Item>
 const Item* find_named(const std::vector<Item>& items, std::string_view name) {
@@ -70,7 +68,7 @@ class NamedCall {
         });
   }
 
-  /// `generator` is None or one of the two in _core, and `out` None or a dict.
+  /// `generator` is None or a GeneratorBase, and `out` None or a dict.
   nb::dict run(handle inputs, handle generator, handle out, handle region) {
     ops::RunOptions options;
     std::map<std::string, nb::tuple> given;
@@ -86,17 +84,13 @@ class NamedCall {
         inputs, [&](const Argument& item, const ops::Port& port) { return tensor(item, port); });
     if (!region.is_none()) options.region = read_region(region, tensors, options.out);
     options.execution = arrays_.execution();
-    std::optional<Source> source;
-    std::optional<detail::InstalledRelease> installed;
-    if (generator.is_none()) {
-      installed.emplace(attributes_.contains("torch_version") ? std::nullopt
-                                                              : arrays_.installed_release());
-    } else {
-      source.emplace(arrays_, generator);
-      options.generator = source->generator();
-      options.cpu_generator = source->cpu_generator();
-    }
-    if (arrays_.has_torch()) check_layouts(source, tensors, options.out);
+    if (!generator.is_none()) options.generator = &nb::cast<GeneratorBase&>(generator);
+    arrays_.names_storage_offset = attributes_.contains("storage_offset");
+    const bool names_release =
+        generator.is_none()
+            ? attributes_.contains("torch_version")
+            : nb::cast<bool>(nb::getattr(generator, "names_release", nb::bool_(true)));
+    if (!names_release) arrays_.expect_installed_release();
     const ops::Tensors outputs =
         without_gil([&] { return ops::run(name_, tensors, attributes_, options); });
     return write(outputs, [&](const Tensor& output, const std::string& name, size_t index) {
@@ -126,23 +120,16 @@ class NamedCall {
   }
 
  private:
-  /// Undefined if there is none.
+  /// The first tensor with this name, which is undefined if there is none.
   Tensor& first(ops::Tensors& tensors, const char* name) {
     const auto found = tensors.find(name);
     return found == tensors.end() || found->second.empty() ? none_ : found->second.front();
   }
 
-  /// As given, or else the schema's default.
-  template <class T>
-  const T* attribute(const char* name) const {
-    if (const auto given = attributes_.find(name); given != attributes_.end())
-      return std::get_if<T>(&given->second);
-    const ops::AttributeSpec* spec = find_named(schema_.attributes, name);
-    return spec == nullptr ? nullptr : std::get_if<T>(&spec->default_value);
-  }
-
   std::optional<Shape> sizes_attribute(const char* name) const {
-    const auto* sizes = attribute<std::vector<int64_t>>(name);
+    const auto given = attributes_.find(name);
+    if (given == attributes_.end()) return {};
+    const auto* sizes = std::get_if<std::vector<int64_t>>(&given->second);
     return sizes == nullptr ? std::nullopt : std::optional<Shape>(*sizes);
   }
 
@@ -160,35 +147,6 @@ class NamedCall {
     const Argument argument = arrays_.argument("region", region);
     if (schema_.outputs.front().name == "mask") return arrays_.region(argument, whole);
     return arrays_.region(argument, whole, {&first(inputs, "x"), &first(out, "y")});
-  }
-
-  void check_layouts(const std::optional<Source>& source, ops::Tensors& inputs, ops::Tensors& out) {
-    if (!schema_.has_stream && !schema_.has_cpu_stream) return;
-    StreamRules rules =
-        source ? source->rules() : StreamRules{*attribute<std::string>("torch_version"), {}};
-    if (!source && schema_.has_cpu_stream) rules.cpu = *attribute<std::string>("cpu");
-    if (rules.cpu.has_value() != schema_.has_cpu_stream) return;
-    std::string function = schema_.short_name.substr(rules.cpu ? std::size("cpu-") - 1 : 0);
-    std::replace(function.begin(), function.end(), '-', '_');
-    const bool* replacement = attribute<bool>("replacement");
-    const int64_t* offset =
-        attributes_.contains("storage_offset") ? attribute<int64_t>("storage_offset") : nullptr;
-    const Tensor& samples = first(inputs, "num_samples");
-    python::check_layouts(
-        arrays_, function, rules,
-        {.shape = sizes_input(inputs, "shape"),
-         .x = first(inputs, "x"),
-         .weights = first(inputs, "weights"),
-         .mean = first(inputs, "mean"),
-         .std = first(inputs, "std"),
-         .p = first(inputs, "p"),
-         .num_samples = samples.defined() ? Operand(samples) : Operand(1.0),
-         .replacement = replacement != nullptr && *replacement,
-         .noise_shape = sizes_input(inputs, "noise_shape"),
-         .global_shape = sizes_attribute("global_shape"),
-         .dim_order = sizes_attribute("dim_order"),
-         .storage_offset = offset == nullptr ? std::nullopt : std::optional(*offset),
-         .out = first(out, "y")});
   }
 
   Tensor tensor(const Argument& item, const ops::Port& port) {

@@ -6,109 +6,23 @@
 
 import importlib
 from types import ModuleType
+from typing import TYPE_CHECKING
 
-from . import ops, torch_cpu
-from ._diagnosis import Comparison, Match, Matches, compare, identify
-from ._generator import Generator
-from ._operators import (
-    boosted_trees_bucketize,
-    bucketize,
-    dropout_backward,
-    sequence_mask,
-    tfjs_dropout,
-    unpack_mask,
-)
-from ._runtime import (
-    Gpu,
-    build_info,
-    cpu_target,
-    cpu_targets,
-    find_gpu,
-    gpus,
-    num_threads,
-    set_cpu_target,
-    set_num_threads,
-    torch_versions,
-)
+from . import _diagnosis, _generated, _generator, _gpus, _operators, _runtime
+from . import ops as ops
+from ._diagnosis import *
+from ._generated import *
+from ._generator import *
+from ._gpus import *
+from ._operators import *
+from ._runtime import *
 
-# isort: split
-# <generated imports>
-from ._random import (
-    alpha_dropout,
-    attention_dropout_mask,
-    bernoulli,
-    cauchy,
-    dropout,
-    exponential,
-    feature_alpha_dropout,
-    feature_dropout,
-    geometric,
-    inplace_dropout,
-    log_normal,
-    multinomial,
-    normal,
-    poisson,
-    randint,
-    randperm,
-    rrelu_slope,
-    standard_gamma,
-    uniform,
-)
+__version__: str = _runtime.build_info()["version"]
 
-# </generated>
-
-__version__: str = build_info()["version"]
-
-__all__ = [
-    "Comparison",
-    "Generator",
-    "Gpu",
-    "Match",
-    "Matches",
-    "boosted_trees_bucketize",
-    "bucketize",
-    "build_info",
-    "compare",
-    "cpu_target",
-    "cpu_targets",
-    "dropout_backward",
-    "find_gpu",
-    "gpus",
-    "identify",
-    "num_threads",
-    "ops",
-    "sequence_mask",
-    "set_cpu_target",
-    "set_num_threads",
-    "tfjs_dropout",
-    "torch_cpu",
-    "torch_versions",
-    "unpack_mask",
-]
-
-# <generated exports>
-__all__ += [
-    "alpha_dropout",
-    "attention_dropout_mask",
-    "bernoulli",
-    "cauchy",
-    "dropout",
-    "exponential",
-    "feature_alpha_dropout",
-    "feature_dropout",
-    "geometric",
-    "inplace_dropout",
-    "log_normal",
-    "multinomial",
-    "normal",
-    "poisson",
-    "randint",
-    "randperm",
-    "rrelu_slope",
-    "standard_gamma",
-    "uniform",
-]
-# </generated>
+# Type checkers follow the imports above, but could not evaluate this.
+if not TYPE_CHECKING:
+    _modules = _diagnosis, _generated, _generator, _gpus, _operators, _runtime
+    __all__ = sorted(["ops", *(name for module in _modules for name in module.__all__)])
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -10,6 +10,8 @@ from typing import Any, TypeAlias
 from . import _core
 from ._types import ArrayLike
 
+__all__ = ["Comparison", "Match", "Matches", "compare", "identify"]
+
 Numbers: TypeAlias = int | Iterable[int | range]
 # A list with more decimals than this holds a tensor's own values, and not their printout.
 _MOST_PRINTED_DECIMALS = 8

@@ -1,9 +1,17 @@
-"""The operators that do not use PyTorch's random stream."""
+"""The operators that draw nothing."""
 
 from collections.abc import Iterable
 
 from . import _core
 from ._types import Array, ArrayLike, DTypeLike, NoiseShape, Shape
+
+__all__ = [
+    "boosted_trees_bucketize",
+    "bucketize",
+    "dropout_backward",
+    "sequence_mask",
+    "unpack_mask",
+]
 
 
 def dropout_backward(
@@ -21,26 +29,6 @@ def dropout_backward(
 def unpack_mask(mask: ArrayLike, shape: Shape) -> Array:
     """A packed mask as a bool array, true where kept. `shape` is that of the draws."""
     return _core.unpack_mask(mask, shape)
-
-
-def tfjs_dropout(
-    x: ArrayLike,
-    rate: float,
-    noise_shape: NoiseShape | None = None,
-    seed: float | str | None = None,
-    *,
-    out: Array | None = None,
-) -> Array:
-    """`tf.dropout` of TensorFlow.js.
-
-    Args:
-        x: float32. Lists and other floats are rounded to it.
-        rate: The probability of dropping, in [0, 1).
-        noise_shape: The shape of the draws, with None for null. It and x broadcast both ways.
-        seed: A number or a string. Without one, the result is not reproducible.
-        out: Written in place and returned. It may be x.
-    """
-    return _core.tfjs_dropout(x, rate, noise_shape, seed, out)
 
 
 def boosted_trees_bucketize(

@@ -1,41 +1,29 @@
 """Settings and facts of the process. None of them changes a result."""
 
-import functools
-from dataclasses import dataclass
 from typing import Any, TypedDict
 
-from . import _core
+from . import _core, _gpus
+
+__all__ = [
+    "build_info",
+    "cpu_target",
+    "cpu_targets",
+    "num_threads",
+    "set_cpu_target",
+    "set_num_threads",
+    "torch_versions",
+]
 
 
-@dataclass(frozen=True, init=False)
-class Gpu:
-    """A GPU's name, and the geometry that decides its numbers.
+class Gpu(_gpus.Gpu, tuple[Any, ...]):
+    """Reads the pickles of releases in which a Gpu was a tuple, and had this module's name."""
 
-    `capability` is its compute capability, such as (8, 0), or None for a geometry that gives none.
-    """
+    def __new__(cls, *fields: Any) -> Any:
+        return _gpus.Gpu(*fields)
 
-    name: str
-    sms: int
-    threads_per_sm: int
-    capability: tuple[int, int] | None
-
-    # Stored pickles call only __new__, with three fields or four, so it sets them.
-    def __new__(
-        cls, name: str, sms: int, threads_per_sm: int, capability: tuple[int, int] | None = None
-    ) -> "Gpu":
-        if capability is None:
-            capability = _known_capabilities().get((name, sms, threads_per_sm))
-        gpu = super().__new__(cls)
-        vars(gpu).update(name=name, sms=sms, threads_per_sm=threads_per_sm, capability=capability)
-        return gpu
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.name, self.sms, self.threads_per_sm, self.capability)
-
-
-@functools.cache
-def _known_capabilities() -> dict[tuple[str, int, int], tuple[int, int] | None]:
-    return {fields[:3]: fields[3] for fields in _core.gpus()}
+    # Protocols 0 and 1 make the tuple themselves, and then set at most the capability.
+    def __getattr__(self, name: str) -> Any:
+        return getattr(_gpus.Gpu(*self), name)
 
 
 class BuildInfo(TypedDict):
@@ -46,16 +34,6 @@ class BuildInfo(TypedDict):
     cuda: bool
     cpu_target: str
     threads: int
-
-
-def gpus() -> list[Gpu]:
-    """The GPUs that are known by name."""
-    return [Gpu(*fields) for fields in _core.gpus()]
-
-
-def find_gpu(name: str) -> Gpu:
-    """The GPU that a `gpu` argument means. Its name is empty for a geometry."""
-    return Gpu(*_core.find_gpu(name))
 
 
 def torch_versions() -> list[str]:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from . import _core, torch_cpu
-from ._generator import Generator
+from . import _core
+from ._generator_base import GeneratorBase
 from ._types import DTypeLike, Region
 
 __all__ = ["Attribute", "Port", "Schema", "TensorInfo", "infer", "names", "run", "schema"]
@@ -88,13 +88,13 @@ def run(
     inputs: Mapping[str, Any],
     attrs: Mapping[str, Any] | None = None,
     *,
-    generator: Generator | torch_cpu.Generator | None = None,
+    generator: GeneratorBase | None = None,
     out: Mapping[str, Any] | None = None,
     region: Region | None = None,
 ) -> dict[str, Any]:
     """Runs an operator, and returns its outputs by name. Dynamic inputs and outputs are lists.
 
-    Here alone, `gpu` defaults to "H20" for StatelessNormal and DropOutV3.
+    Under the names StatelessNormal and DropOutV3, which graphs use, `gpu` defaults to "H20".
 
     Args:
         name: The operator's name, or its short name.
@@ -105,10 +105,10 @@ def run(
         out: Arrays to write outputs to, by the outputs' names.
         region: As for the operator's typed function.
     """
-    if generator is not None and not isinstance(generator, Generator | torch_cpu.Generator):
+    if generator is not None and not isinstance(generator, GeneratorBase):
         kind = type(generator)
         raise TypeError(
-            f"{name}: generator must be a samebits.Generator or a samebits.torch_cpu.Generator, "
+            f"{name}: generator must be one of samebits' own, such as a samebits.Generator, "
             f"got {kind.__module__}.{kind.__name__}"
         )
     return _core.op_run(name, inputs, attrs, generator and generator._core, out, region)

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "core/shapes.hpp"
+#include "samebits/runtime.hpp"
 
 namespace samebits::detail::c {
 namespace {
@@ -67,6 +68,24 @@ Tensor to_tensor(const samebits_tensor* tensor, std::string_view name) {
       tensor->device == SAMEBITS_CUDA ? Device::cuda(tensor->device_index) : Device{};
   if (tensor->byte_strides == nullptr) return Tensor::view(tensor->data, dtype, shape, device);
   return {tensor->data, dtype, shape, to_shape(tensor->byte_strides, tensor->rank, name), device};
+}
+
+std::optional<Shape> to_noise_shape(const samebits_sizes* noise) {
+  if (noise == nullptr) return {};
+  return to_shape(noise->sizes, noise->rank, "noise_shape");
+}
+
+Execution providing(const Tensor& tensor, const char* name, void* cuda_stream) {
+  return {.cuda_stream = cuda_stream,
+          .allocate = [tensor, name](const Shape& shape, DType dtype, Device device) {
+            if (tensor.dtype() != dtype)
+              fail_type(name, " must be ", dtype, ", got ", tensor.dtype());
+            if (tensor.shape() != shape || tensor.device() != device || !tensor.is_contiguous()) {
+              fail_value(name, " must be contiguous, of shape ", shape, " and on ", device,
+                         ", got shape ", tensor.shape(), " on ", tensor.device());
+            }
+            return tensor;
+          }};
 }
 
 }  // namespace samebits::detail::c

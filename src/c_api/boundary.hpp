@@ -1,13 +1,14 @@
 #pragma once
 
-// What both halves of the C interface need.
+// What turns the arguments of any C function into C++ values, and its exceptions into a status.
 
 #include <string_view>
 
 #include "core/errors.hpp"
 #include "core/function_ref.hpp"
 #include "samebits/samebits.h"
-#include "samebits/samebits.hpp"
+
+#include "samebits/tensor.hpp"
 
 namespace samebits::detail::c {
 
@@ -24,5 +25,16 @@ T* required(T* pointer, std::string_view name) {
 Shape to_shape(const int64_t* sizes, int32_t rank, std::string_view name);
 DType to_dtype(int32_t dtype, std::string_view name);
 Tensor to_tensor(const samebits_tensor* tensor, std::string_view name);
+std::optional<Shape> to_noise_shape(const samebits_sizes* noise);
+
+/// Makes a function that allocates a result get the caller's tensor instead.
+Execution providing(const Tensor& tensor, const char* name, void* cuda_stream);
+
+/// Sets where a function's result goes.
+template <class Options>
+void set_output(const samebits_tensor* out, Options& options) {
+  options.out = to_tensor(out, "out");
+  options.execution.cuda_stream = out->cuda_stream;
+}
 
 }  // namespace samebits::detail::c

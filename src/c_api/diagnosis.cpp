@@ -1,3 +1,4 @@
+#include "samebits/diagnosis.hpp"
 #include "c_api/boundary.hpp"
 
 using namespace samebits;

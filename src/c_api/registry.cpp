@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "c_api/typed.hpp"
+#include "c_api/generators.hpp"
 
 using namespace samebits;
 using namespace samebits::detail;
@@ -12,7 +12,7 @@ struct samebits_call {
   std::string name;
   ops::TensorInfos inputs{};
   ops::Attributes attributes{};
-  /// That of the first tensor on a device.
+  /// The CUDA stream of the first tensor on a device.
   std::optional<void*> cuda_stream{};
   ops::RunOptions options{};
   ops::TensorInfos outputs{};
@@ -60,9 +60,9 @@ const char* samebits_op_member(const char* op, int kind, size_t index) {
 
 samebits_status samebits_call_create(const char* op, samebits_call** call) {
   return shielded("call_create", [&] {
-    const std::string& name = ops::schema(required(op, "op")).name;
+    ops::schema(required(op, "op"));
     required(call, "call");
-    *call = new samebits_call{name};
+    *call = new samebits_call{op};
   });
 }
 
@@ -114,17 +114,8 @@ samebits_status samebits_call_set_ints(samebits_call* call, const char* name, co
 
 samebits_status samebits_call_set_generator(samebits_call* call, samebits_generator* generator) {
   return shielded(name_of(call), [&] {
-    ops::RunOptions& options = required(call, "call")->options;
-    options.generator = nullptr;
-    options.cpu_generator = nullptr;
-    if (generator == nullptr) return;
-    with_either(generator, [&]<class Either>(Either& either) {
-      if constexpr (std::is_same_v<Either, Generator>) {
-        options.generator = &either;
-      } else {
-        options.cpu_generator = &either;
-      }
-    });
+    required(call, "call")->options.generator =
+        generator != nullptr ? generator->generator.get() : nullptr;
   });
 }
 

@@ -31,22 +31,13 @@ bool forked_without_exec() {
 }
 
 std::atomic<uint32_t> depth{forked_without_exec() ? 1U : 0U};
-std::mutex mutex;
 
 #ifndef _WIN32
-void in_child() {
-  ++depth;
-  mutex.unlock();
-}
-
-[[maybe_unused]] const int handlers =
-    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, in_child);
+[[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] { ++depth; });
 #endif
 
 }  // namespace
 
 uint32_t fork_depth() { return depth; }
-
-std::mutex& generator_mutex() { return mutex; }
 
 }  // namespace samebits::detail

@@ -6,6 +6,8 @@
 
 #include "core/portable.hpp"
 
+#include "core/errors.hpp"
+
 namespace samebits::detail {
 namespace {
 
@@ -124,6 +126,15 @@ bool same_elements(const Tensor& a, const Tensor& b) {
     if (a.shape()[axis] > 1 && a.byte_strides()[axis] != b.byte_strides()[axis]) return false;
   }
   return item_size(a.dtype()) == item_size(b.dtype());
+}
+
+void check_overlap(const Tensor& out, std::string_view name, const Tensor& input,
+                   InPlace in_place) {
+  if (!overlaps(out, input)) return;
+  if (in_place == InPlace::Refused) fail_value("out must not share memory with ", name);
+  if (!same_elements(out, input)) {
+    fail_value("out overlaps ", name, " without being the same elements; pass a copy of ", name);
+  }
 }
 
 }  // namespace samebits::detail

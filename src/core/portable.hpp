@@ -2,6 +2,7 @@
 
 // What lets one function body serve the host and a CUDA device.
 
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -20,6 +21,8 @@
 #endif
 
 namespace samebits::detail {
+
+static_assert(FLT_EVAL_METHOD == 0, "each step must round to its type; on x86, use -mfpmath=sse");
 
 __extension__ using Uint128 = unsigned __int128;
 
@@ -54,6 +57,8 @@ SAMEBITS_HD void store(void* address, T value) {
 
 /// For a >= 0 and b > 0. It cannot overflow.
 SAMEBITS_HD constexpr int64_t ceil_div(int64_t a, int64_t b) { return a / b + (a % b != 0); }
+
+SAMEBITS_HD constexpr int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 
 SAMEBITS_HD constexpr int64_t round_up(int64_t a, int64_t b) { return ceil_div(a, b) * b; }
 

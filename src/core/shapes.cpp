@@ -61,6 +61,28 @@ Shape dense_strides(const Shape& shape, int64_t step) {
   return strides;
 }
 
+Shape strides_in_order(const Shape& shape, const Shape& order) {
+  Shape ordered;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (order.rank() != shape.rank() || std::count(order.begin(), order.end(), axis) != 1) {
+      fail_value("dim_order must hold each of the ", shape.rank(), " axes once, got ", order);
+    }
+  }
+  if (order.rank() != shape.rank()) fail_value("dim_order must be empty at rank 0, got ", order);
+  for (const int64_t axis : order) ordered.push_back(shape[static_cast<int>(axis)]);
+  const Shape dense = dense_strides(ordered);
+  Shape strides = shape;
+  for (int i = 0; i < shape.rank(); ++i) strides[static_cast<int>(order[i])] = dense[i];
+  return strides;
+}
+
+Shape permuted(const Shape& values, const std::optional<Shape>& order) {
+  if (!order) return values;
+  Shape result;
+  for (const int64_t axis : *order) result.push_back(values[static_cast<int>(axis)]);
+  return result;
+}
+
 std::optional<Shape> broadcast(const Shape& a, const Shape& b) {
   if (a.rank() < b.rank()) return broadcast(b, a);
   Shape result = a;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <exception>
+#include <utility>
 
 #include "core/errors.hpp"
 #include "core/float_environment.hpp"
@@ -14,6 +15,9 @@
 
 #ifdef _OPENMP
 #include <omp.h>
+#endif
+#ifndef _WIN32
+#include <pthread.h>
 #endif
 
 namespace samebits {
@@ -42,6 +46,18 @@ class Crowding {
   std::atomic<Clock::time_point> until_{};
 } crowding;
 
+#if defined(_OPENMP) && !defined(_WIN32)
+thread_local bool has_started_threads = false;
+
+// libgomp keeps a pool for each thread that has started a team, and other libraries share it. A
+// forked child would wait for that pool's threads for ever, so the pool ends before a fork.
+[[maybe_unused]] const int pool_fork_handler = pthread_atfork(
+    [] {
+      if (std::exchange(has_started_threads, false)) omp_pause_resource_all(omp_pause_soft);
+    },
+    nullptr, nullptr);
+#endif
+
 }  // namespace
 
 void set_num_threads(int count) {
@@ -54,7 +70,7 @@ void set_num_threads(int count) {
 
 int num_threads() {
 #ifdef _OPENMP
-  // libgomp's threads do not survive a fork, and it would wait for them for ever.
+  // Another library may have left a pool, whose threads did not survive the fork.
   if (detail::fork_depth() > 0) return 1;
   const int requested = requested_threads;
   return requested > 0 ? requested : std::min(omp_get_max_threads(), kMaxThreads);
@@ -84,6 +100,9 @@ void detail::parallel_for(int64_t count, int64_t grain, FunctionRef<void(int64_t
   std::exception_ptr interruption;
   const Clock::time_point start = Clock::now();
   std::atomic<Clock::duration> a_chunk{};
+#if defined(_OPENMP) && !defined(_WIN32)
+  if (threads > 1) has_started_threads = true;
+#endif
 #ifdef _OPENMP
 #pragma omp parallel num_threads(static_cast <int>(threads))
 #endif

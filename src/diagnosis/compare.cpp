@@ -1,8 +1,8 @@
 // How far apart two tensors are.
 
-#include "call/call.hpp"
 #include "core/text.hpp"
 #include "diagnosis/causes.hpp"
+#include "exec/call.hpp"
 #include "samebits/diagnosis.hpp"
 
 namespace samebits {

@@ -1,9 +1,9 @@
 // identify's arguments, and the sentences that say what it found.
 
-#include "call/call.hpp"
 #include "core/printed.hpp"
 #include "core/text.hpp"
 #include "diagnosis/search.hpp"
+#include "exec/call.hpp"
 
 namespace samebits {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "call/parts.hpp"
 #include "core/checks.hpp"
 #include "core/element.hpp"
 #include "core/index_map.hpp"
+#include "core/shapes.hpp"
 
 namespace samebits::detail::diagnosis {
 namespace {

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cmath>
 
-#include "call/call.hpp"
 #include "core/text.hpp"
+#include "exec/call.hpp"
 #include "samebits/diagnosis.hpp"
 
 namespace samebits {

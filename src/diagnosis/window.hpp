@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cpu/kernels.hpp"
 #include "diagnosis/observed.hpp"
+#include "simd/kernels.hpp"
 
 namespace samebits::detail::diagnosis {
 
@@ -17,9 +17,9 @@ struct Window {
 
   /// Calls f with the index of each of the first `count` floats that is inside.
   template <class F>
-  void for_each_inside(const cpu::Kernels& kernels, const float* x, int count, const F& f) const {
-    uint16_t indices[2 * cpu::kTile];
-    const int found = kernels.find_within(x, cpu::padded(count), low, high, indices);
+  void for_each_inside(const simd::Kernels& kernels, const float* x, int count, const F& f) const {
+    uint16_t indices[2 * simd::kTile];
+    const int found = kernels.find_within(x, simd::padded(count), low, high, indices);
     for (int i = 0; i < found && indices[i] < count; ++i) f(indices[i]);
   }
 };

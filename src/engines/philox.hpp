@@ -1,8 +1,8 @@
 #pragma once
 
-// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), keyed and counted as cuRAND does.
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011).
 
-#include "core/portable.hpp"
+#include "engines/words.hpp"
 
 namespace samebits::detail {
 
@@ -20,10 +20,7 @@ struct Words {
   }
 };
 
-SAMEBITS_HD uint32_t low_word(uint64_t x) { return static_cast<uint32_t>(x); }
-SAMEBITS_HD uint32_t high_word(uint64_t x) { return static_cast<uint32_t>(x >> 32); }
-
-/// Block number `block` of the sequence that belongs to a GPU thread.
+/// The four words for a counter, whose low half is `block` and whose high half is `thread`.
 template <int Rounds = kPhiloxRounds>
 SAMEBITS_HD Words philox(uint64_t seed, uint64_t thread, uint64_t block) {
   Words c{low_word(block), high_word(block), low_word(thread), high_word(thread)};
@@ -39,23 +36,5 @@ SAMEBITS_HD Words philox(uint64_t seed, uint64_t thread, uint64_t block) {
   }
   return c;
 }
-
-/// Where a kernel starts to draw. The offset counts words per thread.
-struct Cursor {
-  uint64_t seed;
-  uint64_t offset;
-
-  SAMEBITS_HD uint64_t block(int64_t call) const { return offset / 4 + call; }
-
-  /// The four words of a thread's call. They straddle two blocks unless 4 divides the offset.
-  SAMEBITS_HD Words draw(int64_t thread, int64_t call) const {
-    const Words a = philox(seed, thread, block(call));
-    if (offset % 4 == 0) return a;
-    const Words b = philox(seed, thread, block(call) + 1);
-    if (offset % 4 == 1) return {a.w1, a.w2, a.w3, b.w0};
-    if (offset % 4 == 2) return {a.w2, a.w3, b.w0, b.w1};
-    return {a.w3, b.w0, b.w1, b.w2};
-  }
-};
 
 }  // namespace samebits::detail

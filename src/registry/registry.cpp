@@ -1,6 +1,4 @@
-#include "ops/operators.hpp"
-#include "registry/torch_cpu.hpp"
-#include "registry/torch_cuda.hpp"
+#include "registry/operator.hpp"
 
 namespace samebits::ops {
 namespace {
@@ -8,14 +6,7 @@ namespace {
 using namespace detail;
 
 const std::vector<Operator>& operators() {
-  static const std::vector<Operator> all = [] {
-    std::vector<Operator> list = torch_cuda_operators();
-    list.insert(list.end(), {dropout_grad_operator(), tfjs_dropout_operator(),
-                             boosted_trees_bucketize_operator(), bucketize_operator(),
-                             sequence_mask_operator()});
-    for (Operator& op : torch_cpu_operators(list)) list.push_back(std::move(op));
-    return list;
-  }();
+  static const std::vector<Operator> all = all_operators();
   return all;
 }
 
@@ -58,15 +49,11 @@ std::vector<std::string> names() {
 
 const Schema& schema(std::string_view name) { return find(name).schema; }
 
-TensorInfos infer(std::string_view name, const TensorInfos& inputs, const Attributes& attributes) {
-  return infer(name, inputs, attributes, {});
-}
-
 TensorInfos infer(std::string_view name, const TensorInfos& inputs, const Attributes& attributes,
                   const RunOptions& options) {
   const Operator& op = find(name);
   return guarded(name, [&] {
-    const Arguments arguments(op.schema, inputs, attributes, options);
+    const Arguments arguments(op.schema, name == op.schema.name, inputs, attributes, options);
     return by_output<TensorInfos>(op.schema, op.infer(arguments),
                                   [&](const Port& port, const std::optional<Shape>& shape) {
                                     return TensorInfo{arguments.dtype_of(port), shape};
@@ -85,7 +72,7 @@ Tensors run(std::string_view name, const Tensors& inputs, const Attributes& attr
         if (tensor.defined()) list.push_back(TensorInfo::constant(tensor));
       }
     }
-    const Arguments arguments(op.schema, infos, attributes, options);
+    const Arguments arguments(op.schema, name == op.schema.name, infos, attributes, options);
     op.infer(arguments);
     return by_output<Tensors>(op.schema, op.run(arguments),
                               [](const Port& /*port*/, const Tensor& tensor) { return tensor; });

@@ -1,14 +1,31 @@
 #include <cstring>
 #include <new>
 
-#include "cuda/driver.hpp"
-#include "cuda/job.hpp"
+#include "generated/cuda_kernels.hpp"
 #include "support.hpp"
 
 namespace samebits::test {
 namespace {
 
 using namespace detail::cuda;
+
+using Runner = void (*)(const Job& job, LaunchShape shape);
+
+template <class Kernel>
+void run_on_host(const Job& job, LaunchShape shape) {
+  for (int64_t i = shape.blocks * shape.threads_per_block - 1; i >= 0; --i) {
+    run_thread(*static_cast<const Kernel*>(job.kernel), job.items, shape,
+               i / shape.threads_per_block, i % shape.threads_per_block);
+  }
+}
+
+/// By the name of the kernel's type, which is the same in Python's copy of the library.
+template <class... Kernels>
+std::map<std::string, Runner> runners_of(KernelList<Kernels...> /*list*/) {
+  return {{typeid(Kernels).name(), run_on_host<Kernels>}...};
+}
+
+const std::map<std::string, Runner> runners = runners_of(detail::AllCudaKernels());
 
 class HostDriver final : public Driver {
  public:
@@ -42,17 +59,10 @@ class HostDriver final : public Driver {
   void launch(const Job& job, Queue queue) const override {
     HostDriverScope::Log& log = HostDriverScope::log();
     if (log.fail_launches) throw Error(ErrorKind::Device, "CUDA failed to launch a kernel");
-    ++log.launches[job.kernel.index()];
+    ++log.launches[job.kernel_type.name()];
     log.last_stream = queue.stream;
     log.last_device = queue.device;
-    std::visit(
-        [&](const auto& kernel) {
-          for (int64_t i = shape.blocks * shape.threads_per_block - 1; i >= 0; --i) {
-            run_thread(kernel, job.items, shape, i / shape.threads_per_block,
-                       i % shape.threads_per_block);
-          }
-        },
-        job.kernel);
+    runners.at(job.kernel_type.name())(job, shape);
   }
 };
 
@@ -62,7 +72,8 @@ HostDriver host_driver;
 
 HostDriverScope::HostDriverScope(int64_t blocks, int64_t threads_per_block) {
   host_driver.shape = {blocks, threads_per_block};
-  log() = {.launches = std::vector<int>(std::variant_size_v<Kernel>)};
+  log() = {};
+  for (const auto& [name, runner] : runners) log().launches[name] = 0;
   substitute_driver(&host_driver);
 }
 

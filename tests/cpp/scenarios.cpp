@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "call/call.hpp"
 #include "core/errors.hpp"
 #include "core/float_environment.hpp"
+#include "exec/call.hpp"
 #include "support.hpp"
 
 namespace samebits::test {
@@ -39,7 +39,7 @@ class Scenarios {
       other_fills(dtype);
       samplers(dtype);
       multinomials(dtype);
-      cpu_stream(dtype);
+      torch_cpu(dtype);
       shortcuts(dtype);
     }
     for (const DType dtype : kResultTypes) {
@@ -303,11 +303,11 @@ class Scenarios {
   }
 
   /// It has no CUDA form, so it runs on the CPU for any device.
-  void cpu_stream(DType dtype) {
+  void torch_cpu(DType dtype) {
     const Tensor x = awkward_values({3, 1001}, dtype);
     for (const auto& [cpu, release] :
          {std::pair{"x86", "2.16"}, {"x86-baseline", "2.12"}, {"arm", "2.4"}}) {
-      torch_cpu::Generator g(7, cpu, release);
+      samebits::torch_cpu::Generator g(7, cpu, release);
       for (const Tensor& drawn :
            {g.normal({3, 1001}, {0.3, 1.7, dtype}),
             g.strided_normal({3, 7}, {0.3, 1.7, dtype, {{1, 3}, {2, 5}}}),

@@ -3,10 +3,12 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "samebits/samebits.hpp"
+#include "simd/targets.hpp"
 
 namespace samebits::test {
 
@@ -29,6 +31,13 @@ testing::AssertionResult fails(const std::function<void()>& call, ErrorKind kind
 /// Runs the body with each instruction set of this machine forced.
 void for_each_target(const std::function<void()>& body);
 
+/// This machine's instruction sets, but for the scalar one.
+inline std::vector<detail::simd::Target> vector_targets() {
+  std::vector<detail::simd::Target> targets = detail::simd::available_targets();
+  targets.pop_back();
+  return targets;
+}
+
 /// While it lives, the CUDA back end runs on the host. Every thread of the given launch shape
 /// runs, last first, since no kernel may depend on an order.
 class HostDriverScope {
@@ -39,9 +48,9 @@ class HostDriverScope {
   HostDriverScope& operator=(const HostDriverScope&) = delete;
 
   struct Log {
-    /// How often each alternative of cuda::Kernel was launched.
-    std::vector<int> launches;
-    /// Each waits for the stream.
+    /// How often each kernel was launched, by the name of its type.
+    std::map<std::string, int> launches;
+    /// The copies that waited for the stream.
     int transfers = 0;
     /// The allocations that are alive, and could not outlive their stream.
     int tied_to_a_stream = 0;

@@ -9,9 +9,10 @@ import pytest
 from support import ROOT
 
 # From the bottom up. The folders of one entry may not use each other.
-LAYERS = ["core", "engines math", "streams", "cpu cuda", "call", "ops", "registry diagnosis"]
-LAYERS += ["c_api"]
-LEVEL = {folder: level for level, folders in enumerate(LAYERS) for folder in folders.split()}
+FAMILIES = {path.parent.name for path in ROOT.glob("src/families/*/family.toml")}
+LAYERS = [{"core"}, {"engines", "math"}, {"simd"}, {"exec"}, {"registry", "diagnosis"}, {"c_api"}]
+LAYERS += [{"torch_common"}, FAMILIES - {"torch_common"} | {"tensor_ops"}, {"generated"}]
+LEVEL = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}
 
 
 def check_generated(root):
@@ -24,15 +25,34 @@ def test_the_generated_code_is_fresh():
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
-def test_a_changed_signature_makes_it_stale(tmp_path):
-    for folder in ("include", "src", "python", "docs"):
-        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("*.so"))
-    table = tmp_path / "src/signatures.toml"
+def copy_of_the_tree(folder):
+    for part in ("include", "src", "python", "docs"):
+        shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("*.so"))
+    return folder
+
+
+def test_a_changed_signature_makes_every_front_stale(tmp_path):
+    table = copy_of_the_tree(tmp_path) / "src/families/torch_common/family.toml"
     table.write_text(table.read_text().replace('"high", kind = "real"', '"top", kind = "real"'))
     done = check_generated(tmp_path)
     assert done.returncode == 1
-    for name in ("random.hpp", "samebits.h", "_random.py", "registry/torch_cuda.cpp"):
+    for family in ("torch_cuda", "torch_cpu"):
+        for name in ("/generated/operators.cpp", "/generated/python.cpp", "_functions.py"):
+            assert f"{family}{name} is out of date" in done.stdout
+    for name in ("torch_common.hpp", "functions.h"):
         assert f"{name} is out of date" in done.stdout
+
+
+def test_generated_files_are_whole_and_in_folders_that_say_so():
+    for folder in ("include", "src", "python", "cli", "docs"):
+        for path in (ROOT / folder).rglob("*.*"):
+            if path.suffix not in (".so", ".pyc"):
+                is_marked = "`make generate` wrote this file" in path.read_text()
+                assert is_marked == path.parent.name.endswith("generated"), path
+
+
+def layer_of(path):
+    return re.match(r"(?:families/)?(\w+)/", str(path))[1]
 
 
 def may_use(folder, other):
@@ -41,9 +61,11 @@ def may_use(folder, other):
 
 def test_each_layer_includes_only_those_below():
     for path in (ROOT / "src").glob("*/**/*.*"):
-        folder = path.relative_to(ROOT / "src").parts[0]
-        for other in re.findall(r'^#include "(\w+)/', path.read_text(), re.M):
-            assert other == "samebits" or may_use(folder, other), (path, other)
+        for header in re.findall(r'^#include "(.+)"', path.read_text(), re.M):
+            if header.startswith("bindings/"):
+                assert path.stem == "python", path
+            elif not header.startswith("samebits/"):
+                assert may_use(layer_of(path.relative_to(ROOT / "src")), layer_of(header)), path
 
 
 def test_each_layer_calls_only_those_below():
@@ -52,14 +74,28 @@ def test_each_layer_calls_only_those_below():
     if not built.exists():
         pytest.skip("needs the build of `make test`")
     defined, wanted = {}, set()
-    for source in (ROOT / "src").glob("*/**/*.cpp"):
-        name = source.relative_to(ROOT / "src")
-        if (built / f"{name}.o").exists():
-            listing = subprocess.check_output(["nm", "-P", built / f"{name}.o"], text=True)
-            for symbol, kind, *_ in map(str.split, listing.splitlines()):
-                if kind == "T":
-                    defined[symbol] = name.parts[0]
-                elif kind == "U":
-                    wanted.add((name.parts[0], symbol))
-    assert set(defined.values()) >= {"core", "cpu", "ops"}
-    assert not [(f, s) for f, s in wanted if s in defined and not may_use(f, defined[s])]
+    for path in built.rglob("*.o"):
+        unit = re.fullmatch(r"unity_(\w+)_cxx\.cxx\.o", path.name)
+        layer = unit[1] if unit else layer_of(path.relative_to(built))
+        listing = subprocess.check_output(["nm", "-P", path], text=True)
+        for symbol, kind, *_ in map(str.split, listing.splitlines()):
+            if kind == "T":
+                defined[symbol] = layer
+            elif kind == "U":
+                wanted.add((layer, symbol))
+    assert set(defined.values()) >= {"core", "exec", *FAMILIES}
+    # The lists of all families are the one thing that lower layers get from above.
+    upward = [(f, s) for f, s in wanted if s in defined and not may_use(f, defined[s])]
+    assert {defined[symbol] for _, symbol in upward} == {"generated"}, upward
+    assert len(upward) == 2, upward
+
+
+def test_shared_code_names_no_family():
+    folders = [
+        "cli",
+        *(f"src/{name}" for name in ("simd", "exec", "registry", "diagnosis", "c_api")),
+    ]
+    names = "|".join(FAMILIES) + r"|families/|\b(Generator|Stream|Gpu|gpu|torch_version)\b"
+    for path in (path for folder in folders for path in (ROOT / folder).rglob("*.[chi]*")):
+        code = re.sub(r"//.*", "", path.read_text())
+        assert not re.search(names, code), path

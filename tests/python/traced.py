@@ -200,7 +200,7 @@ def check_unfused(call, outcome, streams):
 def check_randperm(call, outcome, streams):
     n, dtype = call["shape"][0], call["dtype"]
     if n > 2**30 and outcome["launches"][-1][-1] > 0:
-        pytest.skip("it needs 33 GB, so tests/cpp/launches_test.cpp reads its launches instead")
+        pytest.skip("it needs 33 GB, so launches_test.cpp reads its launches instead")
     for new in streams:
         g = new()
         if "error" in outcome or n > 2**30:

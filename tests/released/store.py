@@ -29,6 +29,9 @@ Path("generator.state").write_bytes(g.get_state())
 Path("generator.pickle").write_bytes(pickle.dumps(g))
 np.save("mask.npy", g.dropout(x, 0.4)[1])
 Path("gpu.pickle").write_bytes(pickle.dumps(sb.find_gpu("A100")))
+Path("gpus_protocol_0.pickle").write_bytes(
+    pickle.dumps([sb.find_gpu("A100"), sb.find_gpu("108x2048,9.0")], 0)
+)
 geometries = [sb.find_gpu("108x2048"), sb.find_gpu("108x2048,9.0")]
 Path("geometries.pickle").write_bytes(pickle.dumps(geometries))
 

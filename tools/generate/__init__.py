@@ -1,1 +1,1 @@
-"""Writes what follows from src/signatures.toml and from the table of cards."""
+"""Writes every file in a folder called `generated`, from the families' descriptors."""

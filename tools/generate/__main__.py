@@ -1,75 +1,62 @@
-"""Rewrites the generated parts of the tree. With --check, it only says which are out of date.
-
-A part lies between a comment `<generated NAME>` and a comment `</generated>`.
-"""
+"""Rewrites the generated files. With --check, it only says which are out of date."""
 
 import argparse
 import ast
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 
-from . import c, cards, cpp, python, schemas, signatures
+from . import c, cards, cpp, descriptors, operators, python
 
-Parts = dict[str, Callable[[], Iterator[str]]]
+NOTICE = "`make generate` wrote this file. Edit its source, and not the file."
+COMMENTS = {".py": "# {}", ".md": "<!-- {} -->", ".h": "/* {} */"}
 
 
-def targets(root: Path) -> dict[str, Parts]:
-    table = signatures.read(root / "src/signatures.toml")
-    gpus = cards.read(root / "src/streams/torch_cuda/gpus.csv")
-    on_cpu = [s for s in table if s.on_cpu]
-    as_on_cpu = "As a CPU draws it. The arguments are those of `samebits.{}`."
-    return {
-        "include/samebits/torch_cpu.hpp": {"CPU methods": partial(cpp.methods, on_cpu)},
-        "src/ops/torch_cpu/functions.hpp": {"CPU bodies": partial(cpp.cpu_bodies, on_cpu)},
-        "src/ops/torch_cpu/functions.cpp": {"CPU functions": partial(cpp.cpu_functions, on_cpu)},
-        "python/samebits/torch_cpu.py": {
-            "CPU Python methods": partial(python.methods, on_cpu, as_on_cpu)
-        },
-        "include/samebits/random.hpp": {"declarations": partial(cpp.declarations, table)},
-        "include/samebits/generator.hpp": {"methods": partial(cpp.methods, table)},
-        "include/samebits/samebits.h": {"C declarations": partial(c.declarations, table)},
-        "src/streams/torch_cuda/distributions.hpp": {
-            "distribution includes": partial(cpp.distribution_includes, table),
-            "distributions": partial(cpp.distributions, table),
-        },
-        "src/ops/torch_cuda/functions.hpp": {"bodies": partial(cpp.bodies, table)},
-        "src/ops/torch_cuda/functions.cpp": {"functions": partial(cpp.functions, table)},
-        "src/registry/torch_cuda.cpp": {"schemas": partial(schemas.schemas, table)},
-        "src/c_api/torch_cuda.cpp": {"C functions": partial(c.functions, table)},
-        "python/bindings/torch_cuda.cpp": {"bindings": partial(python.bindings, table)},
-        "python/samebits/_random.py": {"Python functions": partial(python.functions, table)},
-        "python/samebits/_generator.py": {"Python methods": partial(python.methods, table)},
-        "python/samebits/_core.pyi": {"stubs": partial(python.stubs, table)},
-        "python/samebits/_fills.py": {"plain fills": partial(python.plain_fills, table)},
-        "python/samebits/__init__.py": {
-            "imports": partial(python.imports, table),
-            "exports": partial(python.exports, table),
-        },
-        "src/streams/torch_cuda/gpu_table.hpp": {"gpus": partial(cards.rows, gpus)},
-        "docs/gpus.md": {
-            "small cards": partial(cards.small_cards, gpus),
-            "cards": partial(cards.table, gpus),
-        },
+def targets(root: Path) -> dict[str, Iterator[str]]:
+    families = descriptors.read(root)
+    gpus = cards.read(root / "src/families/torch_cuda/gpus.csv")
+    files = {
+        "include/samebits/generated/families.hpp": cpp.all_headers(families),
+        "include/samebits/generated/functions.h": c.declarations(families),
+        "src/generated/c_functions.cpp": c.functions(families),
+        "src/generated/cuda_kernels.hpp": cpp.cuda_kernels(families),
+        "src/generated/families.cpp": cpp.family_lists(families),
+        "src/generated/python.cpp": python.all_bindings(families),
+        "python/samebits/_generated/__init__.py": python.package(families),
+        "python/samebits/_generated/fills.py": python.plain_fills(families),
+        "src/families/torch_cuda/generated/gpu_rows.inc": cards.rows(gpus),
+        "docs/generated/cards.md": cards.table(gpus),
     }
-
-
-def rewritten(text: str, parts: Parts) -> str:
-    for name, lines in parts.items():
-        start = text.index("\n", text.index(f"<generated {name}>")) + 1
-        end = text.rindex("\n", 0, text.index("</generated>", start)) + 1
-        text = text[:start] + "\n".join(lines()) + "\n" + text[end:]
-    return text
+    for family in families:
+        public = f"include/samebits/generated/{family.name}"
+        own = f"src/families/{family.name}/generated"
+        if family.signatures or (family.functions and family.has_free_functions):
+            files[f"{public}.hpp"] = cpp.public_header(family)
+        if family.stream:
+            files[f"{public}_methods.inc"] = cpp.methods(family)
+        if family.functions:
+            files[f"{own}/bodies.hpp"] = cpp.bodies(family)
+            files[f"{own}/functions.cpp"] = cpp.functions(family)
+            files[f"{own}/operators.cpp"] = operators.operators(family)
+            files[f"{own}/python.cpp"] = python.bindings(family)
+            files[f"python/samebits/_generated/{family.name}_functions.py"] = python.module(family)
+        if any(f.distribution for f in family.functions):
+            files[f"{own}/distributions.hpp"] = cpp.distributions(family)
+            files[f"{own}/distributions.inl"] = cpp.vector_forms(family)
+    return files
 
 
 def meaning(path: Path, text: str) -> str:
     """What no formatter changes, so that the check needs none, and no certain version of one."""
-    if path.suffix in (".py", ".pyi"):
+    if path.suffix == ".py":
         return ast.dump(ast.parse(text))
-    return text if path.suffix == ".md" else re.sub(r"\s", "", text).replace('""', "")
+    if path.suffix == ".md":
+        return text
+    include = re.compile("^#include .*", re.M)
+    code = re.sub(r"\s", "", include.sub("", text)).replace('""', "")
+    return code + "".join(sorted(include.findall(text)))
 
 
 def main() -> int:
@@ -78,16 +65,17 @@ def main() -> int:
     parser.add_argument("--root", type=Path, default=Path(__file__).parents[2])
     options = parser.parse_args()
     stale = []
-    for name, parts in targets(options.root).items():
+    for name, lines in targets(options.root).items():
         path = options.root / name
-        fresh = rewritten(path.read_text(), parts)
-        if meaning(path, fresh) == meaning(path, path.read_text()):
+        fresh = "\n".join([COMMENTS.get(path.suffix, "// {}").format(NOTICE), "", *lines, ""])
+        if path.exists() and meaning(path, fresh) == meaning(path, path.read_text()):
             continue
         stale.append(name)
         if options.check:
             continue
+        path.parent.mkdir(exist_ok=True)
         path.write_text(fresh)
-        if path.suffix in (".py", ".pyi"):
+        if path.suffix == ".py":
             subprocess.run([sys.executable, "-m", "ruff", "format", "--quiet", path], check=True)
         elif path.suffix != ".md":
             subprocess.run(["clang-format", "-i", path], check=True)

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 from pathlib import Path
 
-from .signatures import wrapped
+from .text import wrapped
 
 Card = dict[str, str]
 #: The most draws that a call makes without a named GPU.
@@ -21,6 +21,7 @@ def _threads(card: Card) -> int:
 
 
 def rows(cards: list[Card]) -> Iterator[str]:
+    yield "// clang-format off"
     yield f"inline constexpr std::array<GpuRow, {len(cards)}> kGpuRows = {{{{"
     for card in cards:
         names = "|".join(filter(None, [card["driver_names"], card["other_names"]]))
@@ -29,18 +30,20 @@ def rows(cards: list[Card]) -> Iterator[str]:
             f'"{card["name"]}", {card["sms"]}, {card["threads_per_sm"]}, Capability{{{capability}}}'
         )
         yield f'    {{{{{gpu}}}, "{names}"}},'
-    yield "}};"
+    yield "}};\n// clang-format on"
 
 
 def table(cards: list[Card]) -> Iterator[str]:
+    small = sorted((c for c in cards if _threads(c) < DEFAULT_THREADS), key=_threads)
+    names = ", ".join(f"{c['name']} ({_threads(c):,})" for c in small)
+    yield "# Table of cards\n\n[Cards](../gpus.md) explains how to name one, and the last column.\n"
+    yield (
+        wrapped(f"These hold fewer than {DEFAULT_THREADS:,} threads: {names}.", "", width=120)
+        + "\n"
+    )
     yield "| Name | SMs | Threads an SM | Threads in all | Capability | Evidence |"
     yield "|---|--:|--:|--:|--:|---|"
     for card in cards:
         figures = card["name"], card["sms"], card["threads_per_sm"], f"{_threads(card):,}"
         cells = [*figures, card["compute_capability"], _EVIDENCE[card["evidence"]]]
         yield f"| {' | '.join(cells)} |"
-
-
-def small_cards(cards: list[Card]) -> Iterator[str]:
-    small = sorted((c for c in cards if _threads(c) < DEFAULT_THREADS), key=_threads)
-    yield wrapped(", ".join(f"{c['name']} ({_threads(c):,})" for c in small) + ".", "", width=120)

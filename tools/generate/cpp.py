@@ -1,110 +1,189 @@
-"""The C++ functions and methods, and the list of distributions."""
+"""The C++ functions and methods, and the lists of families and of distributions."""
 
 from collections.abc import Iterator
 
-from .signatures import Parameter, Signature, snake, wrapped
+from .descriptors import Family, Function
+from .text import includes, snake, wrapped
 
 
-def literal(p: Parameter) -> str:
-    if p.kind == "dtype":
-        return "DType::" + p.default.title()
-    return str(p.default).lower()
+def _comment(text: str, first: str = "/// ", rest: str | None = None) -> str:
+    return wrapped(text.replace("`", ""), first, rest)
 
 
-def comment(text: str, indent: str = "") -> str:
-    return wrapped(text.replace("`", ""), indent + "/// ")
+def _parameters(f: Function, key_type: str = "", default: str = "") -> str:
+    arguments = [f"{p.argument} {p.name}" for p in f.arguments]
+    key = [f"const {key_type}& {snake(key_type)}"] if key_type else []
+    return ", ".join([*arguments, *key, f"const {f.options_type}& options{default}"])
 
 
-def parameter_list(s: Signature, stream: bool = False, default: bool = False) -> str:
-    return ", ".join(
-        [
-            *(f"{p.spelling.argument} {p.name}" for p in s.arguments),
-            *(["const Stream& stream"] if stream else []),
-            f"const {s.options_type}& options{' = {}' if default else ''}",
-        ]
-    )
+def _options(f: Function) -> Iterator[str]:
+    yield f"\nstruct {f.options_type} {{"
+    for p in f.options:
+        if p.member not in ("DType", "Execution"):
+            yield _comment(p.doc, "  /// ")
+        yield f"  {p.member} {p.name}{'{}' if p.default is None else ' = ' + p.cpp_default};"
+    yield "};"
 
 
-def argument_list(s: Signature, stream: str = "", suffix: str = "") -> str:
-    names = [p.name + suffix for p in s.arguments]
-    return ", ".join([*names, *([stream] if stream else []), "options"])
+def public_header(family: Family) -> Iterator[str]:
+    yield f"#pragma once\n\n// Include {family.header}, which has the types that this needs.\n"
+    yield f"namespace {family.scope} {{"
+    declared = set()
+    for f in [*family.signatures, *family.functions]:
+        if not f.is_shared and f.options_type not in declared:
+            yield from _options(f)
+        declared.add(f.options_type)
+        if f in family.functions and family.has_free_functions:
+            yield "\n" + _comment(f.doc)
+            yield from (_comment(f"{p.name}: {p.doc}", "///   ", "///     ") for p in f.arguments)
+            yield f"SAMEBITS_API {f.result} {f.name}({_parameters(f, family.key_type, ' = {}')});"
+    yield f"\n}}  // namespace {family.scope}"
 
 
-def declarations(signatures: list[Signature]) -> Iterator[str]:
-    for s in signatures:
-        yield f"\nstruct {s.options_type} {{"
-        for p in s.options:
-            if p.kind not in ("dtype", "execution"):
-                yield comment(p.doc, "  ")
-            value = "{}" if p.default is None else f" = {literal(p)}"
-            yield f"  {p.spelling.member} {p.name}{value};"
-        yield "};\n"
-        yield comment(s.doc)
-        for p in s.arguments:
-            yield wrapped(f"{p.name}: {p.doc.replace('`', '')}", "///   ", "///     ")
-        yield f"SAMEBITS_API {s.result_type} {s.name}({parameter_list(s, True, True)});"
+def methods(family: Family) -> Iterator[str]:
+    for f in family.functions:
+        if not family.has_free_functions:
+            yield _comment(f.doc)
+        yield f"{f.result} {f.name}({_parameters(f, default=' = {}')});"
+
+
+def bodies(family: Family) -> Iterator[str]:
+    yield "#pragma once\n\n// The body of each function, to which all its fronts lead.\n"
+    if family.stream:
+        yield includes([f"families/{family.name}/lease.hpp", "families/torch_common/arguments.hpp"])
+    else:
+        yield includes(["registry/operator.hpp", family.header])
+    yield f"namespace samebits::detail::{family.name} {{\n"
+    if family.namespace and not family.stream:
+        yield f"using namespace {family.scope};\n"
+    lease = "GeneratorLease& lease, " * bool(family.stream)
+    yield from (f"{f.result} draw_{f.name}({lease}{_parameters(f)});" for f in family.functions)
     yield ""
-
-
-def methods(signatures: list[Signature]) -> Iterator[str]:
-    for s in signatures:
-        yield f"  {s.result_type} {s.name}({parameter_list(s, default=True)});"
-
-
-def bodies(signatures: list[Signature]) -> Iterator[str]:
-    for s in signatures:
-        yield f"{s.result_type} draw_{s.name}(Draws& draws, {parameter_list(s)});"
-    yield ""
-    for name in dict.fromkeys(s.infer for s in signatures if s.infer):
+    own = "".join(path.read_text() for path in family.folder.glob("ops/*.cpp"))
+    for name in dict.fromkeys(
+        f.infer for f in family.functions if f"OutputShapes {f.infer}(" in own
+    ):
         yield f"OutputShapes {name}(const Arguments& arguments);"
+    yield f"\n}}  // namespace samebits::detail::{family.name}"
 
 
-def _fill_body(s: Signature) -> str:
-    values = "".join(f", {'options.' * p.is_option}{p.name}" for p in s.of_distribution)
-    distribution = f"{s.distribution}::of(draws.release(), options.dtype{values})"
-    return f"""
-Tensor detail::draw_{s.name}(Draws& draws, {parameter_list(s)}) {{
-  return fill(draws, {distribution}, shape, options);
-}}"""
+def _fills(family: Family) -> list[Function]:
+    """The distributions whose function has no body by hand."""
+    return [f for f in family.functions if f.distribution and not family.has(f"ops/{f.name}.cpp")]
 
 
-def functions(signatures: list[Signature]) -> Iterator[str]:
-    for s in signatures:
-        if s.distribution and "body" not in s.by_hand:
-            yield _fill_body(s)
-        for owner, source in (("", "stream"), ("Generator::", "*this")):
-            yield f"""
-{s.result_type} {owner}{s.name}({parameter_list(s, stream=not owner)}) {{
-  return guarded("{s.name}", [&] {{
-    Draws draws({source});
-    return draw_{s.name}(draws, {argument_list(s)});
-  }});
-}}"""
-    yield ""
+def functions(family: Family) -> Iterator[str]:
+    folder = f"families/{family.name}"
+    detail = f"detail::{family.name}"
+    yield includes(
+        [f"{folder}/generated/bodies.hpp", *[f"{folder}/ops/fill.hpp"] * len(_fills(family))]
+    )
+    if _fills(family):
+        yield f"namespace samebits::{detail} {{"
+        for f in _fills(family):
+            values = "".join(f", {'options.' * p.is_option}{p.name}" for p in f.of_distribution)
+            yield f"\nTensor draw_{f.name}(GeneratorLease& lease, {_parameters(f)}) {{"
+            distribution = f"{f.distribution}::of(lease.release(), options.dtype{values})"
+            yield f"  return fill(lease, {distribution}, shape, options);\n}}"
+        yield f"\n}}  // namespace samebits::{detail}\n"
+    yield f"namespace {family.scope} {{\n"
+    yield f"using detail::with_lease;\nusing {detail}::GeneratorLease;" if family.stream else ""
+    for f in family.functions:
+        names = [p.name for p in f.arguments]
+        if not family.stream:
+            yield f"\n{f.result} {f.name}({_parameters(f)}) {{"
+            body = f"{detail}::draw_{f.name}({', '.join([*names, 'options'])})"
+            yield f'  return detail::guarded("{f.name}", [&] {{ return {body}; }});\n}}'
+            continue
+        forms = [("", family.key_type)] * bool(family.key_type) + [("Generator::", "")]
+        for owner, key_type in forms:
+            values = [snake(key_type) or "*this", f"{detail}::draw_{f.name}", "options", *names]
+            yield f"\n{f.result} {owner}{f.name}({_parameters(f, key_type)}) {{"
+            yield f'  return with_lease<GeneratorLease>("{f.name}", {", ".join(values)});\n}}'
+    yield f"\n}}  // namespace {family.scope}"
 
 
-def cpu_bodies(signatures: list[Signature]) -> Iterator[str]:
-    for s in signatures:
-        yield f"{s.result_type} draw_{s.name}(Turn& turn, {parameter_list(s)});"
+def _distribution_files(family: Family, suffix: str) -> list[str]:
+    names = [snake(f.distribution) for f in family.functions if f.distribution]
+    paths = [f"distributions/{name}.{suffix}" for name in names]
+    return [f"families/{family.name}/{path}" for path in paths if family.has(path)]
 
 
-def cpu_functions(signatures: list[Signature]) -> Iterator[str]:
-    for s in signatures:
-        yield f"""
-{s.result_type} Generator::{s.name}({parameter_list(s)}) {{
-  return guarded("{s.name}", [&] {{
-    Turn turn(*this);
-    return draw_{s.name}(turn, {argument_list(s)});
-  }});
-}}"""
-    yield ""
+def distributions(family: Family) -> Iterator[str]:
+    names = ", ".join(f.distribution for f in family.functions if f.distribution)
+    yield f"""#pragma once
+
+#include <variant>
+
+{includes(_distribution_files(family, "hpp"))}
+namespace samebits::detail::{family.name} {{
+
+/// The scalar, vector and CUDA kernels all visit this list, so none can leave a type out.
+using AnyDistribution = std::variant<{names}>;
+
+inline const Distribution& common_part(const AnyDistribution& any) {{
+  return std::visit([](const Distribution& base) -> const Distribution& {{ return base; }}, any);
+}}
+
+}}  // namespace samebits::detail::{family.name}"""
 
 
-def distribution_includes(signatures: list[Signature]) -> Iterator[str]:
-    for name in sorted(snake(s.distribution) for s in signatures if s.distribution):
-        yield f'#include "streams/torch_cuda/distributions/{name}.hpp"'
+def vector_forms(family: Family) -> Iterator[str]:
+    yield "// A vector form may use those before it.\n// clang-format off"
+    yield from (f'#include "{path}"' for path in _distribution_files(family, "inl"))
+    yield "// clang-format on"
 
 
-def distributions(signatures: list[Signature]) -> Iterator[str]:
-    names = ", ".join(s.distribution for s in signatures if s.distribution)
-    yield f"using AnyDistribution = std::variant<{names}>;"
+def all_headers(families: list[Family]) -> Iterator[str]:
+    yield "#pragma once\n\n" + includes(family.header for family in families if family.header)
+
+
+def family_lists(families: list[Family]) -> Iterator[str]:
+    drawing = [family for family in families if family.functions]
+    searching = [family for family in families if family.has("search")]
+    yield includes(["diagnosis/searcher.hpp", "registry/listings.hpp", "tensor_ops/operators.hpp"])
+    yield "namespace samebits::detail {\n"
+    listings = []
+    for family in families:
+        lines = ["std::vector<Operator> operators();"] * (family in drawing)
+        lines += ["const diagnosis::Searcher& searcher();"] * (family in searching)
+        lines += [f"std::string list_{name}();" for name in family.listings]
+        # What several families share is in no namespace of its own.
+        scope = f"{family.name}::" * (family in drawing)
+        listings += [f'{{"{n}", "{doc}", {scope}list_{n}}}' for n, doc in family.listings.items()]
+        yield "\n".join(
+            [f"namespace {family.name} {{", *lines, f"}}  // namespace {family.name}\n"]
+            if scope
+            else [*lines, ""]
+        )
+    lists = ", ".join(f"{name}::operators()" for name in [*(f.name for f in drawing), "tensor_ops"])
+    yield f"""std::vector<Operator> all_operators() {{
+  std::vector<Operator> all;
+  for (const std::vector<Operator>& list : {{{lists}}})
+    all.insert(all.end(), list.begin(), list.end());
+  return all;
+}}
+
+std::vector<Listing> all_listings() {{ return {{{", ".join(listings)}}}; }}
+
+std::span<const diagnosis::Searcher* const> diagnosis::searchers() {{
+  static const std::array all = {{{", ".join(f"&{f.name}::searcher()" for f in searching)}}};
+  return all;
+}}
+
+}}  // namespace samebits::detail"""
+
+
+def cuda_kernels(families: list[Family]) -> Iterator[str]:
+    having = [family for family in families if family.has("cuda/kernels.hpp")]
+    paths = [f"{f.folder.as_posix().rpartition('/src/')[2]}/cuda/kernels.hpp" for f in having]
+    lists = " + ".join(f"{name}::CudaKernels()" for name in ["cuda", *(f.name for f in having)])
+    yield f"""#pragma once
+
+{includes(["exec/cuda/kernels.hpp", *paths])}
+namespace samebits::detail {{
+
+/// For the tests, which run every kernel on the host.
+using AllCudaKernels = decltype({lists});
+
+}}  // namespace samebits::detail"""

@@ -1,168 +1,166 @@
-"""The bindings, and the Python functions, methods and stubs."""
+"""The bindings, and the Python functions and methods."""
 
 import itertools
 from collections.abc import Iterator
 
-from .cpp import argument_list
-from .signatures import Parameter, Signature, wrapped
-
-_STREAM = {
-    "seed: int": "From -2**63 to 2**64 - 1.",
-    "offset: int = 0": "The generator's offset before the call.",
-    "gpu: str | None = None": "A name from `gpus()`, what `torch.cuda.get_device_name()` prints, "
-    'or a geometry such as "108x2048". It may be left out for at most 16,384 draws.',
-    "torch_version: str | None = None": "The PyTorch release whose rules apply; see "
-    '`torch_versions()`. The default is "2.10", but a call with PyTorch\'s tensors or dtypes is '
-    "refused if the installed release draws it otherwise.",
-}
-# The members of LayoutArguments in the bindings, in order.
-_LAYOUT = (
-    "shape x weights mean std p num_samples replacement noise_shape global_shape dim_order "
-    "storage_offset out"
-)
+from .descriptors import Family, Function, Parameter
+from .text import includes, wrapped
 
 
-def _whole(s: Signature) -> str:
-    """The shape that a region is cut from, and the tensors that have the region's."""
-    if s.result == "dropout":
-        return "options.global_shape.value_or(x_value.shape()), {&x_value, &options.out}"
-    return "shape_value" + ", {&options.out}" * bool(s.of_kind("out"))
+def _in_python(parameters: list[Parameter]) -> list[Parameter]:
+    return [p for p in parameters if p.python]
 
 
-def _reads(s: Signature) -> Iterator[str]:
-    """The dtype and `out` come first, since they decide what a list becomes and where it goes."""
-    arrays = s.of_kind("tensor", "operand")
-    for p in sorted(s.in_python, key=lambda p: p.kind not in ("shape", "dtype", "out")):
-        if p in arrays[:1]:
-            for first, later in itertools.pairwise(arrays):
-                argument = f'arrays.argument("{later.name}", {later.name})'
-                yield f"arrays.look_ahead({first.name}, {argument});"
-        if p.kind == "region":
-            yield f'options.region = arrays.region(arrays.argument("region", region), {_whole(s)});'
-            continue
-        qualifier = "" if s.result == "dropout" and p.name == "x" else "const "
-        target = f"options.{p.name}" if p.is_option else f"{qualifier}auto {p.name}_value"
-        yield f"{target} = {p.spelling.binding.format(p.name, first=s.parameters[0].name)};"
-    yield "options.execution = arrays.execution();"
-    if s.of_kind("operand"):
-        yield "// Even an operand of rank 0 says where the caller wants the result."
-        yield "if (!options.out.defined()) options.execution.device = arrays.device();"
+def _binding(family: Family, f: Function) -> Iterator[str]:
+    handles = ["source"] * bool(family.stream) + [p.name for p in _in_python(f.parameters)]
+    arrays = [p for p in f.parameters if f"{p.name}_port" in p.from_python]
+    yield f"\nnb::object py_{f.name}({', '.join(f'handle {name}' for name in handles)}) {{"
+    for p in arrays:
+        yield f'  static const ops::Port& {p.name}_port = port("{f.schema}", "{p.name}");'
+    yield f'  Arrays arrays("{f.name}");\n  {f.options_type} options;'
+    # The dtype and `out` come first, since they decide what a list becomes and where it goes.
+    for p in sorted(f.parameters, key=lambda p: not p.read_first):
+        for first, later in itertools.pairwise(arrays if p in arrays[:1] else []):
+            argument = f'arrays.argument("{later.name}", {later.name})'
+            yield f"  arrays.look_ahead({first.name}, {argument});"
+        yield f"  {p.cpp_target} = {p.from_python};"
+    body = f"detail::{family.name}::draw_{f.name}"
+    values = [f"{p.name}_value" for p in f.arguments]
+    if family.stream:
+        call = f"draw_from({', '.join(['arrays', 'source', body, 'options', *values])})"
+    else:
+        function = f"{family.scope}::{f.name}({', '.join([*values, 'options'])})"
+        call = f"without_gil([&] {{ return {function}; }})"
+    out = ", out" * ("out" in handles)
+    if len(f.outputs) == 1:
+        yield f"  return arrays.result({call}{out});\n}}"
+    else:
+        yield f"  return arrays.results(detail::tensors_of({call}){out});\n}}"
 
 
-def _layout_arguments(s: Signature) -> str:
-    """The call's arguments for check_layouts, which knows the functions that follow a layout."""
-    values = {
-        p.name: f"options.{p.name}" if p.is_option else f"{p.name}_value" for p in s.in_python
-    }
-    for p in s.of_kind("setting"):
-        values[p.name] = f'arrays.argument("{p.name}", {p.name}).optional_integer()'
-    for p in s.of_kind("count"):
-        values[p.name] = f"static_cast<double>({values[p.name]})"
-    return ", ".join(f".{name} = {values[name]}" for name in _LAYOUT.split() if name in values)
+def bindings(family: Family) -> Iterator[str]:
+    headers = ["generated/bodies.hpp"] + ["fronts/python.hpp"] * family.has("fronts/python.hpp")
+    yield includes(["bindings/module.hpp", *(f"families/{family.name}/{h}" for h in headers)])
+    yield f"namespace samebits::python::{family.name} {{\nnamespace {{"
+    if family.namespace and not family.stream:
+        yield f"\nusing namespace {family.scope};"
+    for f in family.functions:
+        yield from _binding(family, f)
+    yield "\n}  // namespace\n\nvoid bind(nb::module_& module) {"
+    yield from (
+        f'  define(module, "{family.prefix}{f.name}", py_{f.name});' for f in family.functions
+    )
+    yield f"}}\n\n}}  // namespace samebits::python::{family.name}"
 
 
-def _binding(s: Signature) -> Iterator[str]:
-    handles = "".join(f", handle {p.name}" for p in s.in_python)
-    yield f"\nnb::object py_{s.name}(handle stream_or_generator{handles}) {{"
-    for p in s.of_kind("tensor", "operand"):
-        yield f'  static const ops::Port& {p.name}_port = port("{s.schema}", "{p.name}");'
-    yield f'  Arrays arrays("{s.name}");\n  {s.options_type} options;'
-    yield from ("  " + line for line in _reads(s))
-    results = "[y, mask]" if s.result == "dropout" else "y"
-    yield f"""  const Source source(arrays, stream_or_generator);
-  if (arrays.has_torch()) source.check_layouts({{{_layout_arguments(s)}}});
-  const auto {results} = source.{"draw_on_either" if s.on_cpu else "draw"}(
-      [&](const Stream& stream) {{ return {s.name}({argument_list(s, "stream", "_value")}); }},
-      [&](auto& generator) {{
-        return generator.{s.name}({argument_list(s, "", "_value")});
-      }});"""
-    y = "arrays.result(y, out)" if s.of_kind("out") else "arrays.result(y)"
-    if s.result == "dropout":
-        yield f"  const nb::object first = {y};"
-        y = "nb::make_tuple(first, arrays.result(mask))"
-    yield f"  return {y};"
-    yield "}"
-
-
-def bindings(signatures: list[Signature]) -> Iterator[str]:
-    yield "namespace {"
-    for s in signatures:
-        yield from _binding(s)
-    yield "\n}  // namespace\n\nvoid bind_torch_cuda(nb::module_& module) {"
-    yield from (f'  define(module, "{s.name}", py_{s.name});' for s in signatures)
-    yield "}"
+def all_bindings(families: list[Family]) -> Iterator[str]:
+    by_hand = [
+        f"bind_{family.name}_by_hand" for family in families if family.has("fronts/python.cpp")
+    ]
+    generated = [family.name for family in families if family.functions]
+    yield includes(["bindings/module.hpp"]) + "\nnamespace samebits::python {\n"
+    yield from (f"void {name}(nb::module_& module);" for name in by_hand)
+    yield from (f"namespace {name} {{\nvoid bind(nb::module_& module);\n}}" for name in generated)
+    yield "\nvoid bind_families(nb::module_& module) {"
+    yield from (f"  {name}(module);" for name in by_hand + [f"{name}::bind" for name in generated])
+    yield "}\n\n}  // namespace samebits::python"
 
 
 def _annotated(p: Parameter) -> str:
-    default = None if p.kind == "setting" else p.default
-    return f"{p.name}: {p.spelling.python}" + f" = {default!r}" * p.is_option
+    default = None if p.python.endswith("| None") else p.default
+    return f"{p.name}: {p.python}" + f" = {default!r}" * p.is_option
 
 
-def _split(s: Signature) -> tuple[list[Parameter], list[Parameter], list[Parameter]]:
-    """The positional parameters, the keywords before the stream's, and those after."""
-    keywords = [p for p in s.in_python if p.spelling.keyword]
-    return (
-        [p for p in s.in_python if not p.spelling.keyword],
-        [p for p in keywords if not p.is_option],
-        [p for p in keywords if p.is_option],
+def _ordered(f: Function, key: list[Parameter]) -> tuple[list[Parameter], list[Parameter]]:
+    """The positional parameters, and the keywords. The key's follow those that are required."""
+    keywords = [p for p in _in_python(f.parameters) if p.keyword]
+    required = [p for p in keywords if not p.is_option]
+    positional = [p for p in _in_python(f.parameters) if not p.keyword]
+    return positional, [*required, *key, *(p for p in keywords if p.is_option)]
+
+
+def _head(f: Function, first: list[str], key: list[Parameter]) -> str:
+    positional, keywords = ([_annotated(p) for p in part] for part in _ordered(f, key))
+    result = "Array" if len(f.outputs) == 1 else f"tuple[{', '.join(['Array'] * len(f.outputs))}]"
+    parameters = [*first, *positional, *["*"] * bool(keywords), *keywords]
+    return f"def {f.name}({', '.join(parameters)}) -> {result}:"
+
+
+def _call(family: Family, f: Function, source: list[str]) -> str:
+    names = source + [p.name for p in _in_python(f.parameters)]
+    return f"return _core.{family.prefix}{f.name}({', '.join(names)})"
+
+
+def _function(family: Family, f: Function) -> Iterator[str]:
+    key = _in_python(f.key)
+    names = ", ".join(p.name for p in f.outputs)
+    yield f"\n\n{_head(f, [], key)}"
+    yield wrapped(f.doc + f"\n\nIt returns ({names})." * (len(f.outputs) > 1), '    """', "    ")
+    yield "\n    Args:"
+    for p in itertools.chain(*_ordered(f, key)):
+        yield wrapped(f"{p.name}: {p.python_doc or p.doc}", " " * 8, " " * 12)
+    source = [f"({', '.join(p.name for p in key)})"] if key else []
+    yield f'    """\n    {_call(family, f, source)}'
+
+
+def _method(family: Family, f: Function) -> Iterator[str]:
+    doc = f"See `samebits.{f.name}`." if family.has_free_functions else f.doc
+    yield f"\n    {_head(f, ['self'], [])}"
+    yield wrapped(doc, '        """', " " * 8, 97) + ('\n        """' if len(doc) > 86 else '"""')
+    yield f"        {_call(family, f, ['self._core'])}"
+
+
+def module(family: Family) -> Iterator[str]:
+    free = family.functions if family.has_free_functions else []
+    lines = [line for f in free for line in _function(family, f)]
+    if family.stream:
+        lines.append("\n\nclass Methods(GeneratorBase):")
+        lines += (line for f in family.functions for line in _method(family, f))
+    heads = " ".join(line for line in lines if "def " in line).replace("[", " ").replace("]", " ")
+    used = set(heads.replace(",", " ").replace(":", " ").replace(")", " ").split())
+    types = ["Array", "ArrayLike", "DTypeLike", "NoiseShape", "Region", "Shape"]
+    yield "# mypy: warn-return-any=False\n"
+    yield "from collections.abc import Sequence\n" if "Sequence" in used else ""
+    yield "from .. import _core" + "\nfrom .._generator_base import GeneratorBase" * bool(
+        family.stream
     )
+    yield f"from .._types import {', '.join(name for name in types if name in used)}\n"
+    yield f"__all__ = {sorted(f.name for f in free)}" * bool(free)
+    yield from lines
 
 
-def _returns(s: Signature) -> str:
-    return "tuple[Array, Array]" if s.result == "dropout" else "Array"
+def package(families: list[Family]) -> Iterator[str]:
+    """What samebits itself exports: the families' modules, and the functions of those with none."""
+    modules = sorted(family.module for family in families if family.module)
+    yield f"from .. import {', '.join(modules)}"
+    names = modules
+    for family in sorted(families, key=lambda family: family.name):
+        if family.functions and not family.module:
+            functions = sorted(f.name for f in family.functions)
+            yield f"from .{family.name}_functions import {', '.join(functions)}"
+            names = names + functions
+    yield f"\n__all__ = {sorted(names)}"
 
 
-def _head(s: Signature, first: list[str], stream: list[str]) -> str:
-    positional, before, after = ([_annotated(p) for p in part] for part in _split(s))
-    parameters = ", ".join([*first, *positional, "*", *before, *stream, *after])
-    return f"def {s.name}({parameters}) -> {_returns(s)}:"
+def plain_fills(families: list[Family]) -> Iterator[str]:
+    yield '''"""The fills that PyTorch's tensors have in the very same form."""
+
+from typing import NamedTuple
 
 
-def _call(s: Signature, source: str) -> str:
-    return f"return _core.{s.name}({source}, {', '.join(p.name for p in s.in_python)})"
+class PlainFill(NamedTuple):
+    schema: str
+    #: The method of Tensor, and its name for each of our parameters.
+    method: str
+    parameters: dict[str, str]
+    #: Parameters that are worth comparing with a GPU.
+    examples: list[dict[str, float]]
 
 
-def functions(signatures: list[Signature]) -> Iterator[str]:
-    for s in signatures:
-        positional, before, after = ([(p.name, p.doc) for p in part] for part in _split(s))
-        stream = [(text.split(":")[0], doc) for text, doc in _STREAM.items()]
-        returns = "\n\nIt returns (y, mask)." * (s.result == "dropout")
-        yield f"\n\n{_head(s, [], list(_STREAM))}"
-        yield wrapped(s.doc + returns, '    """', "    ") + "\n\n    Args:"
-        for name, doc in [*positional, *before, *stream, *after]:
-            yield wrapped(f"{name}: {doc}", " " * 8, " " * 12)
-        yield '    """'
-        yield "    " + _call(s, "(seed, offset, gpu, torch_version)")
-    yield "\n"
-
-
-def methods(signatures: list[Signature], see: str = "See `samebits.{}`.") -> Iterator[str]:
-    for s in signatures:
-        yield "    " + _head(s, ["self"], [])
-        yield f'        """{see.format(s.name)}"""'
-        yield f"        {_call(s, 'self._core')}\n"
-
-
-def stubs(signatures: list[Signature]) -> Iterator[str]:
-    for s in signatures:
-        result = _returns(s).replace("Array", "Any")
-        yield f"def {s.name}(source: _Source, /, *arguments: object) -> {result}: ..."
-
-
-def imports(signatures: list[Signature]) -> Iterator[str]:
-    yield f"from ._random import ({', '.join(sorted(s.name for s in signatures))},)\n"
-
-
-def exports(signatures: list[Signature]) -> Iterator[str]:
-    yield f"__all__ += {sorted(s.name for s in signatures)}"
-
-
-def plain_fills(signatures: list[Signature]) -> Iterator[str]:
-    yield "PLAIN_FILLS: dict[str, PlainFill] = {"
-    for s in signatures:
-        if s.aten:
-            method, *theirs = s.aten
-            names = dict(zip((p.name for p in s.of_distribution), theirs, strict=True))
-            tried = [dict(zip(names, values, strict=True)) for values in s.verify]
-            yield f"    {s.name!r}: PlainFill({s.schema!r}, {method!r}, {names}, {tried}),"
+PLAIN_FILLS: dict[str, PlainFill] = {'''
+    for f in (f for family in families for f in family.functions if f.aten):
+        method, *theirs = f.aten
+        names = dict(zip((p.name for p in f.of_distribution), theirs, strict=True))
+        tried = [dict(zip(names, values, strict=True)) for values in f.verify]
+        yield f"    {f.name!r}: PlainFill({f.schema!r}, {method!r}, {names}, {tried}),"
     yield "}"

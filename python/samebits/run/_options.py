@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .._generator import Generator
-from .._runtime import find_gpu
+from .._gpus import find_gpu
 
 VARIABLE = "SAMEBITS_RUN"
 MOST_CARDS = 64

@@ -6,7 +6,7 @@ import re
 import uuid
 
 from .. import _core
-from .._runtime import find_gpu
+from .._gpus import find_gpu
 from ..torch._callers import warn
 
 

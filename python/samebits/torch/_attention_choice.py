@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import torch
 from torch.nn.attention import SDPBackend
 
+from .._gpus import find_gpu, gpus
 from .._releases import rules
-from .._runtime import find_gpu, gpus
 from ._errors import Irreproducible
 from ._private import attention_order
 

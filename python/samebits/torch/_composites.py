@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import torch
 
 from .. import _core, _releases
-from .._runtime import find_gpu
+from .._gpus import find_gpu
 from . import _attention, _shards
 from ._attention_choice import Attention
 from ._errors import Irreproducible

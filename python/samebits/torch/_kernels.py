@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from .._fills import PLAIN_FILLS
+from .._generated.fills import PLAIN_FILLS
 from .._generator import Generator
 from .._operators import unpack_mask
 from . import _shards

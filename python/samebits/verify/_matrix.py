@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from .. import ops
-from .._fills import PLAIN_FILLS
+from .._generated.fills import PLAIN_FILLS
 from ._calls import UNFUSED_DROPOUTS, Call
 
 FLOATS = ["float16", "bfloat16", "float32", "float64"]

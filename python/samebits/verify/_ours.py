@@ -7,7 +7,7 @@ import numpy as np
 
 import samebits as sb
 
-from .._fills import PLAIN_FILLS
+from .._generated.fills import PLAIN_FILLS
 from ._calls import (
     SAMPLERS,
     UNFUSED_DROPOUTS,

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from .._fills import PLAIN_FILLS
+from .._generated.fills import PLAIN_FILLS
 from ._calls import (
     SAMPLERS,
     UNFUSED_DROPOUTS,

@@ -51,3 +51,8 @@ def test_a_far_offset_is_searched_only_where_it_is_quick_to_reach(cli):
     done = cli.run(f"identify {shlex.quote(VALUES)} --seeds 1 --offsets {2**60}", capped())
     assert done.returncode == 1
     assert f"on CUDA, seed 1 at offset {2**60}; on the CPU, nothing" in done.stdout
+
+
+def test_a_region_far_into_the_cpus_stream_is_refused(cli):
+    line = "cpu-normal --seed 0 --shape 1000000x1000000 --region -1:,-1:"
+    assert "at most 2^38 elements" in cli.error(line)

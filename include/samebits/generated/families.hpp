@@ -1,0 +1,8 @@
+// `make generate` wrote this file. Edit its source, and not the file.
+
+#pragma once
+
+#include "samebits/generator.hpp"
+#include "samebits/tfjs.hpp"
+#include "samebits/torch_common.hpp"
+#include "samebits/torch_cpu.hpp"

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "arguments.hpp"
-
-namespace samebits::python {
-
-void bind_registry(nb::module_& module);
-
-}  // namespace samebits::python

@@ -1,0 +1,161 @@
+// The driver on the CUDA runtime.
+
+#include <cuda_runtime.h>
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "core/portable.hpp"
+#include "exec/cuda/driver.hpp"
+#include "samebits/error.hpp"
+
+namespace samebits::detail::cuda {
+namespace {
+
+/// Enough blocks to fill any card many times over. Beyond that, threads loop.
+constexpr int64_t kMaxBlocks = 1 << 20;
+
+void check(cudaError_t status, const char* action) {
+  if (status == cudaSuccess) return;
+  // An error that is not fatal would otherwise be reported again by the next call.
+  cudaGetLastError();
+  throw Error(status == cudaErrorMemoryAllocation ? ErrorKind::Memory : ErrorKind::Device,
+              std::string("CUDA failed to ") + action + ": " + cudaGetErrorString(status));
+}
+
+/// A function of the driver's, which the runtime has loaded by now. Nothing links to its library.
+template <class Function>
+Function* from_driver(const char* name) {
+  static void* const library = dlopen("libcuda.so.1", RTLD_NOW);
+  void* function = library != nullptr ? dlsym(library, name) : nullptr;
+  if (function == nullptr)
+    throw Error(ErrorKind::Device, std::string("CUDA's driver has no ") + name);
+  return reinterpret_cast<Function*>(function);
+}
+
+/// It restores the thread's context, which may be none. Restoring its device instead would start a
+/// context on device 0 for a thread that had never chosen one.
+class CurrentDevice {
+ public:
+  explicit CurrentDevice(int device) {
+    int current = 0;
+    check(cudaGetDevice(&current), "find a device");
+    if (device == current) return;
+    static const auto get = from_driver<int(void**)>("cuCtxGetCurrent");
+    static const auto set = from_driver<int(void*)>("cuCtxSetCurrent");
+    get(&previous_);
+    check(cudaSetDevice(device), "select the device");
+    restore_ = set;
+  }
+  ~CurrentDevice() {
+    if (restore_ != nullptr) restore_(previous_);
+  }
+  CurrentDevice(const CurrentDevice&) = delete;
+  CurrentDevice& operator=(const CurrentDevice&) = delete;
+
+ private:
+  void* previous_ = nullptr;
+  int (*restore_)(void*) = nullptr;
+};
+
+cudaStream_t stream_of(Queue queue) { return static_cast<cudaStream_t>(queue.stream); }
+
+/// Our own pool, since the default one gives its memory back at each synchronisation. It is null on
+/// a device that has none, as some virtual GPUs do not.
+cudaMemPool_t pool_of(int device) {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  const std::lock_guard lock(mutex);
+  if (const auto found = pools.find(device); found != pools.end()) return found->second;
+  int supported = 0;
+  check(cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, device),
+        "describe the device");
+  cudaMemPool_t pool = nullptr;
+  if (supported != 0) {
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location.type = cudaMemLocationTypeDevice;
+    properties.location.id = device;
+    uint64_t kept_bytes = uint64_t{64} << 20;
+    check(cudaMemPoolCreate(&pool, &properties), "make a memory pool");
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes),
+          "set up a memory pool");
+  }
+  return pools[device] = pool;
+}
+
+void release(void* memory, Queue queue, bool pooled) noexcept {
+  try {
+    const CurrentDevice current(queue.device);
+    check(pooled ? cudaFreeAsync(memory, stream_of(queue)) : cudaFree(memory), "free memory");
+  } catch (const Error&) {
+    // A destructor has nobody to tell. CUDA is shutting down, or the next call fails too.
+  }
+}
+
+class RuntimeDriver final : public Driver {
+ public:
+  int device_count() const override {
+    int count = 0;
+    if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
+    cudaGetLastError();
+    return 0;
+  }
+
+  bool is_capturing(Queue queue) const override {
+    const CurrentDevice current(queue.device);
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    check(cudaStreamIsCapturing(stream_of(queue), &status), "tell whether a graph is captured");
+    return status != cudaStreamCaptureStatusNone;
+  }
+
+  std::shared_ptr<void> allocate(int64_t bytes, Queue queue, Lifetime lifetime) const override {
+    const CurrentDevice current(queue.device);
+    cudaMemPool_t pool = lifetime == Lifetime::WithinTheCall ? pool_of(queue.device) : nullptr;
+    const bool pooled = pool != nullptr;
+    const auto size = static_cast<size_t>(std::max<int64_t>(bytes, 1));
+    void* memory = nullptr;
+    check(pooled ? cudaMallocFromPoolAsync(&memory, size, pool, stream_of(queue))
+                 : cudaMalloc(&memory, size),
+          "allocate memory");
+    return {memory, [queue, pooled](void* block) { release(block, queue, pooled); }};
+  }
+
+  // CUDA stages pageable memory before it returns, and ours is always pageable.
+  void upload(const void* from, void* to, int64_t bytes, Queue queue) const override {
+    const CurrentDevice current(queue.device);
+    if (bytes > 0)
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream_of(queue)), "copy");
+  }
+
+  void transfer(const void* from, void* to, int64_t bytes, Queue queue) const override {
+    const CurrentDevice current(queue.device);
+    if (bytes > 0)
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(queue)), "copy");
+    check(cudaStreamSynchronize(stream_of(queue)), "finish the stream's work");
+  }
+
+  void launch(const Job& job, Queue queue) const override {
+    const CurrentDevice current(queue.device);
+    const auto blocks =
+        static_cast<unsigned>(std::min(ceil_div(job.items, kBlockThreads), kMaxBlocks));
+    const void* arguments[] = {job.kernel, &job.items};
+    check(cudaLaunchKernel(job.entry, blocks, kBlockThreads, const_cast<void**>(arguments), 0,
+                           stream_of(queue)),
+          "launch a kernel");
+  }
+};
+
+}  // namespace
+
+bool built() { return true; }
+
+const Driver& built_driver() {
+  static const RuntimeDriver driver;
+  return driver;
+}
+
+}  // namespace samebits::detail::cuda

@@ -1,0 +1,67 @@
+#pragma once
+
+// The innermost loops, under the rules of simd/kernels.hpp.
+
+#include "families/torch_cuda/attention.hpp"
+#include "families/torch_cuda/generated/distributions.hpp"
+#include "families/torch_cuda/samplers.hpp"
+#include "simd/kernels.hpp"
+
+namespace samebits::detail::torch_cuda {
+
+/// For each word of a call, its value in every thread.
+using LaneWords = std::array<const uint32_t*, 4>;
+/// For each lane, where its values go. A null lane is not computed.
+using LaneOutputs = std::array<uint8_t*, 4>;
+
+/// A transform by the distribution's own definition, element by element.
+template <class Kind>
+void transform_by_definition(const Kind& kind, const LaneWords& words, int count,
+                             const LaneOutputs& out) {
+  const int size = item_size(kind.dtype);
+  for (int lane = 0; lane < kind.lanes; ++lane) {
+    for (int i = 0; out[lane] != nullptr && i < count; ++i) {
+      const Words call{words[0][i], words[1][i], words[2][i], words[3][i]};
+      store_encoded(out[lane] + i * size, kind.value(call, lane), size);
+    }
+  }
+}
+
+/// multinomial's top k spares most logarithms with this bound on an exponential draw: -log(u) is at
+/// least 1 - u. The slack covers the log2 unit's error, and rounding the draw and the score to 16
+/// bits.
+inline constexpr float kBoundSlope = 0x1.f8p-25F;
+inline constexpr float kBoundSlack = 0x1p-20F;
+
+/// False only for a valid weight whose score is below `bar`, or 0. The bar is at most 2^100.
+inline bool is_contender(uint32_t weight_bits, uint32_t word, bool of_complement, float bar) {
+  const auto one_minus_u = static_cast<float>((of_complement ? word : ~word) >> 8);
+  const float bound = std::max(std::fma(one_minus_u, kBoundSlope, -kBoundSlack), 0.0F);
+  return weight_bits > bit_cast<uint32_t>(bar * bound);
+}
+
+struct Kernels {
+  /// The distribution's value() for `count` threads.
+  void (*transform)(const AnyDistribution& distribution, const LaneWords& words, int count,
+                    const LaneOutputs& out);
+  /// uniform32 of the words, thread after thread.
+  void (*uniforms)(const LaneWords& words, int count, float* out);
+  /// Whether each u is at most its float32 p, in a dtype other than float64.
+  void (*at_most)(const float* u, const uint8_t* p, int count, DType dtype, uint8_t* out);
+  /// sample() for the threads of a row. A NaN result leaves that one to the definition.
+  void (*sample)(Sampler sampler, const simd::Row& row, const float* parameters, float* out);
+  /// The first position from `begin` on, and before `end`, that is_contender(), or else `end`.
+  int (*next_contender)(const uint8_t* weights, const uint32_t* words, bool of_complement,
+                        int begin, int end, float bar);
+  /// For each counter and the three blocks after it: flash attention's 32 keep bits of two queries.
+  void (*flash_bits)(uint64_t seed, const simd::ScatteredDraws& counters, int count,
+                     uint32_t threshold, uint32_t* upper, uint32_t* lower);
+  /// Whether each word reaches the threshold, for consecutive blocks of thread 0.
+  void (*serial_planes)(uint64_t seed, uint64_t first_block, int count, uint32_t threshold,
+                        simd::BitPlanes& out);
+};
+
+const Kernels& scalar_kernels();
+const Kernels& kernels(simd::Target target = simd::current_target());
+
+}  // namespace samebits::detail::torch_cuda

@@ -1,0 +1,41 @@
+#pragma once
+
+// The list of this family's CUDA kernels.
+
+#include "families/torch_cuda/cuda/dropout_kernels.hpp"
+#include "families/torch_cuda/cuda/fill_kernels.hpp"
+#include "families/torch_cuda/cuda/permutation_kernels.hpp"
+#include "families/torch_cuda/cuda/sampling_kernels.hpp"
+
+namespace samebits::detail::torch_cuda {
+
+template <class Kind, class T, int Lanes>
+using RowsIfCommon =
+    std::conditional_t<has_rows_kernel<Kind, T, Lanes>(),
+                       cuda::KernelList<FillRowsKernel<Kind, T, Lanes>>, cuda::KernelList<>>;
+
+template <class Kind, class... T>
+constexpr auto rows_kernels() {
+  return ((RowsIfCommon<Kind, T, 2>() + RowsIfCommon<Kind, T, 4>()) + ...);
+}
+
+template <class... Kinds>
+constexpr auto fill_kernels(const std::variant<Kinds...>* /*list*/) {
+  return (cuda::KernelList<FillAnywhereKernel<Kinds>...>() + ... +
+          rows_kernels<Kinds, uint8_t, uint16_t, uint32_t, uint64_t>());
+}
+
+using FillKernels = decltype(fill_kernels(static_cast<AnyDistribution*>(nullptr)));
+
+// clang-format off
+using CudaKernels = decltype(FillKernels() + cuda::KernelList<
+    TensorBernoulliKernel, RankKeysKernel, SortStepKernel, ShuffleTiesKernel, StorePositionsKernel,
+    SampleEachKernel, ScoreWeightsKernel, KeepBetterKernel, StoreWinnersKernel, SearchCdfKernel,
+    PrepareCdfKernel<DType::Float16>, PrepareCdfKernel<DType::BFloat16>,
+    PrepareCdfKernel<DType::Float32>, PrepareCdfKernel<DType::Float64>,
+    AttentionMaskKernel, DrawMaskKernel,
+    DropoutKernel<DType::Float16>, DropoutKernel<DType::BFloat16>,
+    DropoutKernel<DType::Float32>, DropoutKernel<DType::Float64>>());
+// clang-format on
+
+}  // namespace samebits::detail::torch_cuda

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "families/torch_common/fronts/python.hpp"
+#include "families/torch_cuda/lease.hpp"
+
+namespace samebits::python::torch_cuda {
+
+/// Reads the tuple (seed, offset, gpu, torch_version), whose last two may be None.
+Stream read_stream(std::string_view function, handle tuple);
+
+/// Runs the body of a random function. `source` is a generator, or a tuple for read_stream().
+template <class... Arguments>
+auto draw_from(Arrays& arrays, handle source, const Arguments&... arguments) {
+  using detail::torch_cuda::GeneratorLease;
+  if (!PyTuple_Check(source.ptr()))
+    return draw_from_generator<GeneratorLease, Generator>(arrays, source, arguments...);
+  const Stream stream = read_stream(arrays.function(), source);
+  if (PyTuple_GetItem(source.ptr(), 3) == Py_None) arrays.expect_installed_release();
+  return without_gil(
+      [&] { return detail::with_lease<GeneratorLease>(arrays.function(), stream, arguments...); });
+}
+
+}  // namespace samebits::python::torch_cuda

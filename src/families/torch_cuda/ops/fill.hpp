@@ -1,0 +1,29 @@
+#pragma once
+
+// What the operators that use PyTorch's fill kernel share.
+
+#include "families/torch_common/arguments.hpp"
+#include "families/torch_cuda/lease.hpp"
+#include "families/torch_cuda/tasks.hpp"
+
+namespace samebits::detail::torch_cuda {
+
+/// Lays out `count` elements. It checks, and reserves nothing.
+FillLayout fill_layout(const GeneratorLease& lease, const AnyDistribution& distribution,
+                       int64_t count);
+
+/// Draws a tensor, or a region of one. Call it after the other checks. `moments` are those of a
+/// normal that applies them in steps after the fill.
+Tensor fill(Call& call, GeneratorLease& lease, const AnyDistribution& distribution,
+            const Shape& shape, const Region& region, const Tensor& out,
+            const NormalArguments* moments = nullptr);
+
+/// The whole of an operator whose distribution has only numbers as parameters.
+template <class Options>
+Tensor fill(GeneratorLease& lease, const AnyDistribution& distribution, const Shape& shape,
+            const Options& options) {
+  Call call(options.execution);
+  return fill(call, lease, distribution, shape, options.region, options.out);
+}
+
+}  // namespace samebits::detail::torch_cuda

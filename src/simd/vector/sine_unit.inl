@@ -1,0 +1,63 @@
+// The GPU's sine unit, in three passes over a tile: phases, squares, and the quadratics.
+
+/// What the sine unit needs to know of each angle in a tile.
+struct Phases {
+  /// The byte offset in kSineRows. On AVX-512, the top bit is the sine's sign.
+  alignas(64) uint32_t row[kTile];
+  /// The low 17 bits are the sine's place within its segment. The cosine's is their complement.
+  alignas(64) uint32_t place[kTile];
+  /// The squarer's output: the cosine's in the low half and the sine's in the high.
+  alignas(64) uint32_t squares[kTile];
+};
+
+/// The sine unit's results come multiplied by the inverse of this.
+constexpr float kSineScale = 0x1p-37F;
+
+/// Steps a positive result, rounded to nearest, down to the one rounded toward zero.
+template <class Mask>
+HWY_INLINE F32 toward_zero(F32 rounded, Mask was_rounded_up) {
+  const I32 step = hn::BitCast(di32, hn::VecFromMask(df32, was_rounded_up));
+  return hn::BitCast(df32, hn::Add(hn::BitCast(di32, rounded), step));
+}
+
+/// The squarer, from bits 16 to 1 of each place.
+HWY_INLINE U32 truncated_squares(U32 two_places) {
+  const U16 place = hn::BitCast(du16, two_places);
+  const U16 h = hn::ShiftRight<8>(place);
+  return hn::BitCast(du32,
+                     hn::Add(hn::ShiftRight<1>(hn::Mul(h, h)), truncated_byte_products(place)));
+}
+
+HWY_INLINE void store_squares(Phases& phases, int count, bool with_cosines) {
+  const auto place = [&](int i) HWY_ATTR { return hn::Load(du32, phases.place + i); };
+  if (with_cosines) {
+    for (int i = 0; i < count; i += kLanes32) {
+      const U32 both = halves(hn::Not(hn::ShiftRight<1>(place(i))), hn::ShiftLeft<15>(place(i)));
+      store_bytes(truncated_squares(both), phases.squares + i);
+    }
+    return;
+  }
+  for (int i = 0; i < count; i += 2 * kLanes32) {
+    const U32 next = place(std::min(i + kLanes32, count - kLanes32));
+    const U32 two = truncated_squares(halves(hn::ShiftRight<1>(place(i)), hn::ShiftLeft<15>(next)));
+    store_bytes(hn::ShiftLeft<16>(two), phases.squares + i);
+    store_bytes(two, phases.squares + i + kLanes32);
+  }
+}
+
+#if HWY_TARGET == HWY_AVX3
+#include "simd/vector/sine_registers.inl"
+#else
+#include "simd/vector/sine_lookup.inl"
+#endif
+
+inline void sines_cosines(const float* radians, int count, float* sines, float* cosines) {
+  Phases phases;
+  for (int i = 0; i < count; i += kLanes32) store_phase(hn::LoadU(df32, radians + i), phases, i);
+  store_squares(phases, count, cosines != nullptr);
+  for (int i = 0; i < count; i += kLanes32) {
+    const SineCosine unit = sine_unit(phases, i);
+    hn::StoreU(hn::Mul(unit.sine, splat(kSineScale)), df32, sines + i);
+    if (cosines != nullptr) hn::StoreU(hn::Mul(unit.cosine, splat(kSineScale)), df32, cosines + i);
+  }
+}
