@@ -9,7 +9,8 @@ NEWEST := .venv/newest
 CPU_BUILD := .venv/cpu-build
 APT := scripts/install-packages
 
-BUILD_PACKAGES := g++ cmake ninja-build ccache python3-dev python3-venv libhwy-dev libcli11-dev nlohmann-json3-dev
+CPP_PACKAGES := g++ cmake ninja-build ccache libhwy-dev libcli11-dev nlohmann-json3-dev
+BUILD_PACKAGES := $(CPP_PACKAGES) python3-dev python3-venv
 TEST_PACKAGES := libgtest-dev librandom123-dev
 
 # The package, the C++ tests and the source distribution are builds of the same sources.
@@ -19,12 +20,16 @@ export CCACHE_BASEDIR ?= $(CURDIR)
 export CMAKE_CXX_COMPILER_LAUNCHER ?= ccache
 export CMAKE_CUDA_COMPILER_LAUNCHER ?= ccache
 
-.PHONY: demo package wheel cpp-tests test newest-tools test-newest test-cpu-build test-slow site lint generate format bench portability platforms packaging clean
+.PHONY: demo package wheel cpp-tests test newest-tools test-newest test-cpu-build test-slow site lint generate format bench sanitize portability platforms packaging release-check clean
 .NOTPARALLEL:
 
-demo: package
-	$(BIN)/samebits normal --shape 16,4,32,32 --seed 0 --gpu A100 -o noise.npy
-	$(BIN)/python examples/check_noise.py noise.npy
+# It builds only the command line, without CUDA.
+demo:
+	$(APT) $(CPP_PACKAGES) python3
+	cmake --preset demo --log-level=WARNING
+	cmake --build build/demo --target samebits_cli
+	build/demo/cli/samebits normal --shape 16,4,32,32 --seed 0 --gpu A100 -o noise.npy
+	$(PYTHON) examples/check_noise.py noise.npy
 
 # It compiles for minutes, and only a verbose pip shows the compiler's count of files.
 package: .venv/build-tools
@@ -86,7 +91,7 @@ lint: package .venv/dev-tools
 	$(APT) clang clang-format libbenchmark-dev
 	scripts/lint
 
-# What follows from src/signatures.toml and from the table of cards.
+# What follows from the families' descriptors and from the table of cards.
 generate: .venv/dev-tools
 	$(APT) clang-format
 	$(BIN)/python -m tools.generate
@@ -105,11 +110,16 @@ bench: wheel newest-tools .venv/dev-tools
 	cmake --build build/dev --target samebits_bench
 	$(NEWEST)/bin/python bench/run.py --kernels build/dev/bench/samebits_bench --write
 
-portability: package .venv/dev-tools
-	$(APT) clang libclang-rt-dev g++-aarch64-linux-gnu qemu-user
-	scripts/check-portability
+# It needs micromamba.
+sanitize: package .venv/dev-tools
+	$(APT) clang libclang-rt-dev
+	scripts/check-portability sanitize
 
-# Outside CI. It needs micromamba.
+portability: package .venv/dev-tools
+	$(APT) clang g++-aarch64-linux-gnu libstdc++-12-dev-i386-cross qemu-user
+	scripts/check-portability aarch64 bits32
+
+# It needs micromamba.
 platforms: package .venv/dev-tools
 	$(APT) file g++-mingw-w64-x86-64-posix wine wine64
 	$(PIP) ziglang
@@ -119,6 +129,9 @@ packaging: wheel
 	$(APT) git pkg-config
 	$(PIP) build
 	scripts/check-packaging
+
+# What CI leaves out, to run before a release.
+release-check: packaging portability platforms test-cpu-build
 
 clean:
 	rm -rf build dist deps .venv noise.npy
