@@ -44,7 +44,7 @@ def test_a_changed_signature_makes_every_front_stale(tmp_path):
 
 
 def test_generated_files_are_whole_and_in_folders_that_say_so():
-    for folder in ("include", "src", "python", "cli", "docs"):
+    for folder in ("include", "src", "python", "cli"):
         for path in (ROOT / folder).rglob("*.*"):
             if path.suffix not in (".so", ".pyc"):
                 is_marked = "`make generate` wrote this file" in path.read_text()

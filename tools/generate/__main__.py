@@ -27,7 +27,7 @@ def targets(root: Path) -> dict[str, Iterator[str]]:
         "python/samebits/_generated/__init__.py": python.package(families),
         "python/samebits/_generated/fills.py": python.plain_fills(families),
         "src/families/torch_cuda/generated/gpu_rows.inc": cards.rows(gpus),
-        "docs/generated/cards.md": cards.table(gpus),
+        "docs/gpus.md": cards.page(gpus),
     }
     for family in families:
         public = f"include/samebits/generated/{family.name}"

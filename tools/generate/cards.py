@@ -1,6 +1,7 @@
 """The library's table of cards, and the manual's."""
 
 import csv
+import string
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -33,17 +34,20 @@ def rows(cards: list[Card]) -> Iterator[str]:
     yield "}};\n// clang-format on"
 
 
-def table(cards: list[Card]) -> Iterator[str]:
-    small = sorted((c for c in cards if _threads(c) < DEFAULT_THREADS), key=_threads)
-    names = ", ".join(f"{c['name']} ({_threads(c):,})" for c in small)
-    yield "# Table of cards\n\n[Cards](../gpus.md) explains how to name one, and the last column.\n"
-    yield (
-        wrapped(f"These hold fewer than {DEFAULT_THREADS:,} threads: {names}.", "", width=120)
-        + "\n"
-    )
+def _table(cards: list[Card]) -> Iterator[str]:
     yield "| Name | SMs | Threads an SM | Threads in all | Capability | Evidence |"
     yield "|---|--:|--:|--:|--:|---|"
     for card in cards:
         figures = card["name"], card["sms"], card["threads_per_sm"], f"{_threads(card):,}"
         cells = [*figures, card["compute_capability"], _EVIDENCE[card["evidence"]]]
         yield f"| {' | '.join(cells)} |"
+
+
+def page(cards: list[Card]) -> Iterator[str]:
+    """The manual's page, whose text is in gpus.md beside this file."""
+    small = sorted((c for c in cards if _threads(c) < DEFAULT_THREADS), key=_threads)
+    names = ", ".join(f"{c['name']} ({_threads(c):,})" for c in small) + "."
+    template = string.Template(Path(__file__).with_name("gpus.md").read_text().rstrip())
+    yield template.substitute(
+        small_cards=wrapped(names, "", width=120), table="\n".join(_table(cards))
+    )

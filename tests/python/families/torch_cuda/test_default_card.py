@@ -36,7 +36,7 @@ def test_the_default_is_exactly_the_cards_that_the_docs_say():
     others = [g for g in sb.gpus() if (sb.normal(THREADS, seed=0, gpu=g) != default).any()]
     assert others == [g for g in sb.gpus() if g.sms * g.threads_per_sm < THREADS]
     assert len(others) == 12
-    table = " ".join((ROOT / "docs/generated/cards.md").read_text().split())
+    table = " ".join((ROOT / "docs/gpus.md").read_text().split())
     assert all(f"{g.name} ({g.sms * g.threads_per_sm:,})" in table for g in others)
     headers = [
         (ROOT / "include/samebits" / name).read_text() for name in ("stream.hpp", "samebits.h")
