@@ -16,8 +16,7 @@ import samebits as sb
 
 torch = pytest.importorskip("torch")
 
-#: As samebits 0.2 wrote it.
-OLD_LOG = (ROOT / "tests" / "data" / "draws_0.2.jsonl").read_text()
+OLD_LOG = (ROOT / "tests" / "released" / "0.2.0" / "draws.jsonl").read_text()
 DRAW = "import torch; torch.manual_seed(1); torch.rand(2, device='cuda')\n"
 
 
