@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from . import _attention, _composites, _kernels, _private, _sampling, _shards
+from . import _attention, _composites, _functions, _kernels, _private, _sampling, _shards
 from ._attention_choice import Attention
 from ._callers import in_function_transform, warn
 from ._errors import Irreproducible
@@ -122,6 +122,7 @@ class Engine(_private.BareMode):
 
     def inspect(self, op: OpOverload, named: Arguments) -> None:
         """Sees each draw that is about to be reproduced, to warn of it or to refuse it."""
+        _functions.check_pipeline(self.torch_version)
         may_be_dropout = name_of(op).startswith("bernoulli") and named.get("generator") is None
         if may_be_dropout and in_function_transform():
             raise Irreproducible(

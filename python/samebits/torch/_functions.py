@@ -5,16 +5,17 @@ stand-in takes the release to follow and the installed function, and calls that 
 """
 
 import math
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import torch
 
-from .._releases import rules
+from .._releases import numbers, rules
 from . import _private, _shards
 from ._callers import callers
 from ._errors import Irreproducible
-from ._release import installed_rules
+from ._release import installed, installed_rules
 
 Tensor = torch.Tensor
 Original = Callable[..., Any]
@@ -86,6 +87,18 @@ def check_caller(version: str) -> None:
         raise NotImplementedError(
             f"samebits.torch cannot reproduce trunc_normal_: PyTorch {version} samples it in "
             f"another way than the installed {torch.__version__}. Make this call inside replay()"
+        )
+
+
+def check_pipeline(version: str) -> None:
+    """Only some releases undo the draws of a pipeline's trial pass, and which is not known."""
+    module, trial_pass = _private.PIPELINE_TRIAL_PASS
+    if module not in sys.modules or numbers(version) == numbers(installed()):
+        return
+    if any(frame.f_code.co_name == trial_pass for frame in callers()):
+        raise Irreproducible(
+            f"a pipeline draws it while it infers shapes, which PyTorch {version} may do in "
+            f"another way than the installed {installed()}; install {version}"
         )
 
 

@@ -119,6 +119,8 @@ graph_task_id = _value("torch._C._current_graph_task_id")
 forward_grad_enabled = _value("torch._C._is_fwd_grad_enabled")
 is_transformed = _value("torch._C._functorch.is_functorch_wrapped_tensor")
 untransformed = _value("torch._C._functorch.get_unwrapped")
+#: The module of pipelines, and the method in which a stage runs once to infer shapes.
+PIPELINE_TRIAL_PASS = "torch.distributed.pipelining", "_prepare_forward_infra"
 TRANSFORMS = _module("torch._functorch.vmap"), _module("torch._functorch.eager_transforms")
 STANCE = Name("torch._dynamo.eval_frame._stance")
 STANCE_TYPE = Name("torch._dynamo.eval_frame.DynamoStance")

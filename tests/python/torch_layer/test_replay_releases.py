@@ -5,6 +5,7 @@ import pickle
 import pytest
 import torch
 import torch.nn.functional as F
+from support import run_python
 from torch import nn
 from torch_layer_helpers import GPU, SEED, assert_same_bits, direct, in_memory, replay, sample
 
@@ -117,3 +118,19 @@ def test_a_function_that_drew_otherwise_is_refused(name, before, since, call):
     with replay(torch_version=since) as stream:
         call()
     assert stream.offset
+
+
+def test_a_pipelines_trial_pass_is_refused_for_another_release():
+    output = run_python("""
+import torch, torch.distributed as dist, samebits as sb
+from torch.distributed.pipelining import PipelineStage, ScheduleGPipe
+dist.init_process_group("gloo", rank=0, world_size=1, store=dist.HashStore())
+for version in "2.9", None:
+    stage = PipelineStage(torch.nn.Dropout(0.5), 0, 1, torch.device("cpu"))
+    try:
+        with sb.torch.replay("A100", 0, torch_version=version):
+            print(ScheduleGPipe(stage, 1).step(torch.ones(1, 4)).shape)
+    except Exception as error:
+        print("a pipeline draws it while it infers shapes" in f"{error} {error.__cause__}")
+""")
+    assert output.splitlines()[-2:] == ["True", "torch.Size([1, 4])"]
