@@ -50,8 +50,8 @@ class Command {
     OutputFile file(path, bytes() + std::min<int64_t>(std::ssize(header), INT64_MAX - bytes()));
     file.write(header.data(), std::ssize(header));
     if (chunked) {
-      Region part;
-      write_chunks(file, part, bytes());
+      Region region;
+      write_chunks(file, region, bytes());
     } else {
       for (const Tensor& tensor : whole) file.write(tensor.data(), tensor.nbytes());
     }
@@ -100,22 +100,22 @@ class Command {
     return all;
   }
 
-  /// Writes the `bytes` that lie under the leading slices in `part`, cutting the next axis.
-  void write_chunks(OutputFile& file, Region& part, int64_t bytes) const {
+  /// Writes the `bytes` that lie under the leading slices in `region`, cutting the next axis.
+  void write_chunks(OutputFile& file, Region& region, int64_t bytes) const {
     const Shape& shape = outputs_[0].shape;
-    const auto axis = static_cast<int>(part.size());
+    const auto axis = static_cast<int>(region.size());
     const int64_t row_bytes = bytes / shape[axis];
     const int64_t rows = std::max<int64_t>(kChunkBytes / row_bytes, 1);
     for (int64_t row = 0; row < shape[axis]; row += rows) {
-      part.resize(axis);
-      part.push_back({start_[axis] + row, start_[axis] + std::min(row + rows, shape[axis])});
+      region.resize(axis);
+      region.push_back({start_[axis] + row, start_[axis] + std::min(row + rows, shape[axis])});
       if (row_bytes > kChunkBytes) {
-        write_chunks(file, part, row_bytes);
+        write_chunks(file, region, row_bytes);
         continue;
       }
       for (int rest = axis + 1; rest < shape.rank(); ++rest)
-        part.push_back({start_[rest], start_[rest] + shape[rest]});
-      const Tensor chunk = run(part)[0];
+        region.push_back({start_[rest], start_[rest] + shape[rest]});
+      const Tensor chunk = run(region)[0];
       file.write(chunk.data(), chunk.nbytes());
     }
   }

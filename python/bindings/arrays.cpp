@@ -32,11 +32,11 @@ PyArray_Descr* descriptor_of(DType dtype) {
 }
 
 std::optional<DType> find_dtype(PyArray_Descr* descriptor) {
-  const bool is_numpys_own = descriptor->type_num >= 0 && descriptor->type_num < NPY_USERDEF;
+  const bool is_builtin = descriptor->type_num >= 0 && descriptor->type_num < NPY_USERDEF;
   for (const bool exact : {true, false}) {
     for (int i = 0; i < kDTypeCount; ++i) {
       const auto dtype = static_cast<DType>(i);
-      if (dtype == DType::BFloat16 && is_numpys_own) continue;
+      if (dtype == DType::BFloat16 && is_builtin) continue;
       if (exact ? descriptors[i] == descriptor
                 : PyArray_EquivTypes(descriptor_of(dtype), descriptor) != 0) {
         return dtype;
@@ -247,25 +247,26 @@ int64_t Arrays::truncated(const Argument& argument) {
 }
 
 Region Arrays::region(const Argument& argument, const Shape& whole,
-                      std::initializer_list<Tensor*> parts) {
+                      std::initializer_list<Tensor*> locals) {
   Region region = argument.region(whole, indexed_axes);
-  for (Tensor* part : parts) {
-    if (!part->defined() || indexed_axes == 0) continue;
-    if (part->rank() + std::popcount(indexed_axes) != whole.rank())
+  for (Tensor* local : locals) {
+    if (!local->defined() || indexed_axes == 0) continue;
+    if (local->rank() + std::popcount(indexed_axes) != whole.rank())
       argument.wrong_value(
-          detail::concat("one that leaves the ", part->rank(), " axes of shape ", part->shape()));
+          detail::concat("one that leaves the ", local->rank(), " axes of shape ", local->shape()));
     Shape shape;
     Shape strides;
     for (int axis = 0, kept = 0; axis < whole.rank(); ++axis) {
       const bool dropped = (indexed_axes >> axis & 1) != 0;
-      shape.push_back(dropped ? 1 : part->shape()[kept]);
-      strides.push_back(dropped ? 0 : part->byte_strides()[kept++]);
+      shape.push_back(dropped ? 1 : local->shape()[kept]);
+      strides.push_back(dropped ? 0 : local->byte_strides()[kept++]);
     }
-    const Tensor view(part->data(), part->dtype(), shape, strides, part->device(), part->owner());
-    *part = part->writable() ? view : view.read_only();
+    const Tensor view(local->data(), local->dtype(), shape, strides, local->device(),
+                      local->owner());
+    *local = local->writable() ? view : view.read_only();
   }
   // A packed mask has no axes to drop.
-  if (parts.size() == 0) indexed_axes = 0;
+  if (locals.size() == 0) indexed_axes = 0;
   return region;
 }
 

@@ -31,10 +31,10 @@ class Arrays final : public detail::Caller {
   DType promoted_lists(nb::handle inputs) const;
   /// A number or an array of one, toward zero.
   int64_t truncated(const Argument& argument);
-  /// As in NumPy, an integer in a region drops its axis. The operator gets the tensors of `parts`
+  /// As in NumPy, an integer in a region drops its axis. The operator gets the tensors of `locals`
   /// with that axis, and result() takes it out again.
   Region region(const Argument& argument, const Shape& whole,
-                std::initializer_list<Tensor*> parts = {});
+                std::initializer_list<Tensor*> locals = {});
   /// The tensor of an `out`, which is undefined for None.
   Tensor output(const Argument& argument);
   /// The device, the CUDA stream and the allocator for the arrays so far.

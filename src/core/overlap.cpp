@@ -62,15 +62,15 @@ class Steps {
   void add(int64_t step, int64_t limit) {
     if (limit == 0) return;
     Term* end = terms_.data() + count_;
-    Term* place = std::find_if(terms_.data(), end, [&](Term term) { return term.step <= step; });
+    Term* found = std::find_if(terms_.data(), end, [&](Term term) { return term.step <= step; });
     if (step == 0) {
       repeated_ = true;
-    } else if (place != end && place->step == step) {
+    } else if (found != end && found->step == step) {
       repeated_ = true;
-      place->limit += limit;
+      found->limit += limit;
     } else {
-      std::copy_backward(place, end, end + 1);
-      *place = {step, limit};
+      std::copy_backward(found, end, end + 1);
+      *found = {step, limit};
       ++count_;
     }
   }

@@ -128,11 +128,11 @@ Box resolve(const Region& region, const Shape& whole) {
   for (int axis = 0; axis < whole.rank(); ++axis) {
     const Slice slice = static_cast<size_t>(axis) < region.size() ? region[axis] : Slice{};
     const int64_t size = whole[axis];
-    const auto place = [size](int64_t i) {
+    const auto clamped = [size](int64_t i) {
       return std::clamp<int64_t>(i < 0 ? i + size : i, 0, size);
     };
-    box.start[axis] = place(slice.start);
-    box.shape[axis] = std::max<int64_t>(place(slice.stop) - box.start[axis], 0);
+    box.start[axis] = clamped(slice.start);
+    box.shape[axis] = std::max<int64_t>(clamped(slice.stop) - box.start[axis], 0);
   }
   return box;
 }

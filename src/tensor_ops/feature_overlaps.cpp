@@ -16,16 +16,16 @@ struct Span {
   const char* name;
   size_t feature;
   Extent bytes;
-  /// Only spans of one lane can meet.
-  uintptr_t lane = 0;
+  /// Only spans of one column can meet.
+  uintptr_t column = 0;
 
   bool is_out() const { return name[0] == 'o'; }
 };
 
 void check_pair(const Span& written, const Span& other) {
-  const bool own = other.name[0] == 'v' && other.feature == written.feature;
+  const bool same_feature = other.name[0] == 'v' && other.feature == written.feature;
   if (written.tensor == other.tensor || !overlaps(*written.tensor, *other.tensor) ||
-      (own && same_elements(*written.tensor, *other.tensor))) {
+      (same_feature && same_elements(*written.tensor, *other.tensor))) {
     return;
   }
   fail_value("out of feature ", written.feature, " overlaps ", other.name, " of feature ",
@@ -34,7 +34,7 @@ void check_pair(const Span& written, const Span& other) {
 
 void sort_spans(std::vector<Span>& spans) {
   std::sort(spans.begin(), spans.end(), [](const Span& a, const Span& b) {
-    return std::tie(a.lane, a.bytes.begin) < std::tie(b.lane, b.bytes.begin);
+    return std::tie(a.column, a.bytes.begin) < std::tie(b.column, b.bytes.begin);
   });
 }
 
@@ -48,10 +48,10 @@ void check_group(std::span<const Span> group) {
   if (period == 0 || period % kItem != 0) period = kItem;
   std::vector<Span> spans;
   for (Span span : group) {
-    span.lane = span.bytes.begin % period / kItem;
+    span.column = span.bytes.begin % period / kItem;
     spans.push_back(span);
-    span.lane = (span.bytes.begin + kItem - 1) % period / kItem;
-    if (span.lane != spans.back().lane) spans.push_back(span);
+    span.column = (span.bytes.begin + kItem - 1) % period / kItem;
+    if (span.column != spans.back().column) spans.push_back(span);
   }
   sort_spans(spans);
   // Those that are still open. Inputs may overlap each other, so only an output looks at them.
@@ -59,7 +59,7 @@ void check_group(std::span<const Span> group) {
   std::vector<const Span*> outputs;
   for (const Span& span : spans) {
     const auto is_closed = [&](const Span* open) {
-      return open->lane != span.lane || open->bytes.end <= span.bytes.begin;
+      return open->column != span.column || open->bytes.end <= span.bytes.begin;
     };
     std::erase_if(outputs, is_closed);
     for (const Span* written : outputs) check_pair(*written, span);

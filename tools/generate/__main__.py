@@ -31,20 +31,20 @@ def targets(root: Path) -> dict[str, Iterator[str]]:
     }
     for family in families:
         public = f"include/samebits/generated/{family.name}"
-        own = f"src/families/{family.name}/generated"
+        folder = f"src/families/{family.name}/generated"
         if family.signatures or (family.functions and family.has_free_functions):
             files[f"{public}.hpp"] = cpp.public_header(family)
         if family.stream:
             files[f"{public}_methods.inc"] = cpp.methods(family)
         if family.functions:
-            files[f"{own}/bodies.hpp"] = cpp.bodies(family)
-            files[f"{own}/functions.cpp"] = cpp.functions(family)
-            files[f"{own}/operators.cpp"] = operators.operators(family)
-            files[f"{own}/python.cpp"] = python.bindings(family)
+            files[f"{folder}/bodies.hpp"] = cpp.bodies(family)
+            files[f"{folder}/functions.cpp"] = cpp.functions(family)
+            files[f"{folder}/operators.cpp"] = operators.operators(family)
+            files[f"{folder}/python.cpp"] = python.bindings(family)
             files[f"python/samebits/_generated/{family.name}_functions.py"] = python.module(family)
         if any(f.distribution for f in family.functions):
-            files[f"{own}/distributions.hpp"] = cpp.distributions(family)
-            files[f"{own}/distributions.inl"] = cpp.vector_forms(family)
+            files[f"{folder}/distributions.hpp"] = cpp.distributions(family)
+            files[f"{folder}/distributions.inl"] = cpp.vector_forms(family)
     return files
 
 

@@ -59,9 +59,9 @@ def bodies(family: Family) -> Iterator[str]:
     lease = "GeneratorLease& lease, " * bool(family.stream)
     yield from (f"{f.result} draw_{f.name}({lease}{_parameters(f)});" for f in family.functions)
     yield ""
-    own = "".join(path.read_text() for path in family.folder.glob("ops/*.cpp"))
+    bodies_by_hand = "".join(path.read_text() for path in family.folder.glob("ops/*.cpp"))
     for name in dict.fromkeys(
-        f.infer for f in family.functions if f"OutputShapes {f.infer}(" in own
+        f.infer for f in family.functions if f"OutputShapes {f.infer}(" in bodies_by_hand
     ):
         yield f"OutputShapes {name}(const Arguments& arguments);"
     yield f"\n}}  // namespace samebits::detail::{family.name}"
@@ -121,7 +121,7 @@ namespace samebits::detail::{family.name} {{
 /// The scalar, vector and CUDA kernels all visit this list, so none can leave a type out.
 using AnyDistribution = std::variant<{names}>;
 
-inline const Distribution& common_part(const AnyDistribution& any) {{
+inline const Distribution& as_distribution(const AnyDistribution& any) {{
   return std::visit([](const Distribution& base) -> const Distribution& {{ return base; }}, any);
 }}
 

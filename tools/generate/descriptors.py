@@ -132,20 +132,21 @@ def _resolved(entry: str | Table, scopes: list[Table]) -> Table:
     if isinstance(entry, str):
         entry = {"kind": entry}
     kind = entry.get("kind")
-    own = {key: value for key, value in entry.items() if key != "kind"}
+    overrides = {key: value for key, value in entry.items() if key != "kind"}
     if kind is None:
-        return own
+        return overrides
     for i, scope in enumerate(scopes):
         if kind in scope:
             # An entry may refine the kind of its own name in an outer scope.
             outer = scopes[i + 1 :] if scope[kind].get("kind") == kind else scopes
             return _merged(
-                _resolved(scope[kind], outer) | {"name": kind} | _own_name(scope[kind]), own
+                _resolved(scope[kind], outer) | {"name": kind} | _explicit_name(scope[kind]),
+                overrides,
             )
     raise SystemExit(f"there is no kind of parameter called {kind!r}")
 
 
-def _own_name(entry: Table) -> Table:
+def _explicit_name(entry: Table) -> Table:
     return {"name": entry["name"]} if "name" in entry else {}
 
 
@@ -210,9 +211,9 @@ def _family(folder: Path) -> Family:
     functions, signatures = (
         [
             _function(name, table, shared, key, scopes)
-            for name, table in tables.get(part, {}).items()
+            for name, table in tables.get(section, {}).items()
         ]
-        for part in ("functions", "signatures")
+        for section in ("functions", "signatures")
     )
     return Family(folder.name, folder, functions, signatures, **settings)
 

@@ -28,8 +28,8 @@ def _row(p: Parameter, order: str, members: dict[str, str]) -> str:
 
 
 def _input(p: Parameter) -> str:
-    kind = "double" if isinstance(p.default, float) else "int64_t"
-    fallback = "" if p.default is None else f"Tensor::scalar<{kind}>({p.default})"
+    cpp_type = "double" if isinstance(p.default, float) else "int64_t"
+    fallback = "" if p.default is None else f"Tensor::scalar<{cpp_type}>({p.default})"
     return _row(p, _PORT, {"fallback": fallback} | (p.input or {}))
 
 
@@ -41,12 +41,14 @@ def _attribute(p: Parameter) -> str:
 
 def _members(f: Function) -> dict[str, list[tuple[Parameter, str]]]:
     """The inputs, the attributes and the outputs, each with its row."""
-    own = [p for p in f.parameters if p.input is not None]
-    leading = [p for name in f.leading_inputs or [own[0].name] for p in own if p.name == name]
+    declared = [p for p in f.parameters if p.input is not None]
+    leading = [
+        p for name in f.leading_inputs or [declared[0].name] for p in declared if p.name == name
+    ]
     inputs = [
         *leading,
         *(p for p in f.key if p.input is not None),
-        *(p for p in own if p not in leading),
+        *(p for p in declared if p not in leading),
     ]
     return {
         "inputs": [(p, _input(p)) for p in inputs],
@@ -78,27 +80,30 @@ def operators(family: Family) -> Iterator[str]:
 
     # A row that several operators have is written once, under a name.
     members = [_members(f) for f in family.functions]
-    uses = Counter((part, p.name, row) for m in members for part in m for p, row in m[part])
+    uses = Counter(
+        (section, p.name, row) for m in members for section in m for p, row in m[section]
+    )
     names: dict[str, str] = {}
-    for (part, name, row), count in uses.most_common():
-        if count > 1 and f"{name}_{part[:-1]}" not in names.values():
-            names[row] = f"{name}_{part[:-1]}"
-            kind = "AttributeSpec" if part == "attributes" else "Port"
-            yield f"  const {kind} {names[row]}{row};"
+    for (section, name, row), count in uses.most_common():
+        if count > 1 and f"{name}_{section[:-1]}" not in names.values():
+            names[row] = f"{name}_{section[:-1]}"
+            cpp_type = "AttributeSpec" if section == "attributes" else "Port"
+            yield f"  const {cpp_type} {names[row]}{row};"
 
     yield "  // clang-format off\n  return {"
-    for f, parts in zip(family.functions, members, strict=True):
-        ports = [p for part in ("inputs", "outputs") for p, _ in parts[part]]
+    for f, sections in zip(family.functions, members, strict=True):
+        ports = [p for section in ("inputs", "outputs") for p, _ in sections[section]]
         types = {p.type: p.dtypes for p in ports if p.dtypes}
         short_name = (family.prefix + f.name).replace("_", "-")
         yield f'      {{{{.name = "{f.schema}", .short_name = "{short_name}",'
         yield f"        .doc = {_text(f.summary)},"
         yield "        .types = {" + ", ".join(f'{{"{t}", {d}}}' for t, d in types.items()) + "},"
-        for part, rows in parts.items():
+        for section, rows in sections.items():
             separator = (
-                ",\n" + " " * (len(part) + 13) if any(r not in names for _, r in rows) else ", "
+                ",\n" + " " * (len(section) + 13) if any(r not in names for _, r in rows) else ", "
             )
-            yield f"        .{part} = {{{separator.join(names.get(row, row) for _, row in rows)}}},"
+            listed = separator.join(names.get(row, row) for _, row in rows)
+            yield f"        .{section} = {{{listed}}},"
         mode = next((p.region_mode for p in f.parameters if p.region_mode), "None")
         if family.serial and mode == "Slice":
             mode = "ByOperator"

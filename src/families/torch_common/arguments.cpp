@@ -40,7 +40,7 @@ NumberOrTensor read_operand(Call& call, std::string_view name, const Operand& op
   return {tensor, 0};
 }
 
-Tensor operand_part(const Tensor& tensor, const Shape& shape, const Region& region) {
+Tensor operand_in_region(const Tensor& tensor, const Shape& shape, const Region& region) {
   if (!tensor.defined()) return {};
   // Not expand() and then slice(): the whole may have more bytes than a Tensor can.
   const Box box = resolve(region, shape);
@@ -62,8 +62,8 @@ NormalArguments::NormalArguments(Call& call, const Shape& shape, const NormalOpt
 
 std::array<NumberOrTensor, 2> NormalArguments::steps(const Shape& shape, const Region& region,
                                                      double shift) const {
-  return {{{operand_part(mean.tensor, shape, region), shift},
-           {operand_part(std.tensor, shape, region), 1}}};
+  return {{{operand_in_region(mean.tensor, shape, region), shift},
+           {operand_in_region(std.tensor, shape, region), 1}}};
 }
 
 std::vector<std::string_view> NormalArguments::tensor_names() const {
@@ -151,7 +151,7 @@ int64_t infer_draws(const Arguments& arguments, std::string_view input,
     if (!global_shape) {
       draws = draws ? noise_shape_within(noise, *draws) : noise;
     } else if (draws && draws->rank() == global_shape->rank()) {
-      draws = noise_part(noise_shape_within(noise, *global_shape), {*draws, *draws}).shape;
+      draws = noise_region(noise_shape_within(noise, *global_shape), {*draws, *draws}).shape;
     } else {
       return ops::kUnknown;
     }

@@ -13,7 +13,7 @@ namespace samebits::detail {
 NumberOrTensor read_operand(Call& call, std::string_view name, const Operand& operand,
                             const Shape& shape);
 /// The part of a broadcast tensor that a region covers.
-Tensor operand_part(const Tensor& tensor, const Shape& shape, const Region& region);
+Tensor operand_in_region(const Tensor& tensor, const Shape& shape, const Region& region);
 
 /// Normal's checked mean and std. With a tensor among them, PyTorch leaves the mean, and a tensor
 /// std, to steps of their own after the fill.

@@ -18,12 +18,12 @@ Box local_view(const Shape& x, const std::optional<Shape>& global_shape, const R
   return box;
 }
 
-Box noise_part(const Shape& noise, const Box& part) {
+Box noise_region(const Shape& noise, const Box& local) {
   Box box{noise, noise};
   for (int axis = 0; axis < noise.rank(); ++axis) {
-    const int aligned = axis + part.shape.rank() - noise.rank();
-    box.start[axis] = noise[axis] == 1 ? 0 : part.start[aligned];
-    box.shape[axis] = noise[axis] == 1 ? 1 : part.shape[aligned];
+    const int aligned = axis + local.shape.rank() - noise.rank();
+    box.start[axis] = noise[axis] == 1 ? 0 : local.start[aligned];
+    box.shape[axis] = noise[axis] == 1 ? 1 : local.shape[aligned];
   }
   return box;
 }

@@ -101,8 +101,8 @@ void TorchTensor::refuse_as_out(const Shape& shape, const Shape& order,
 void check_fill_order(const Call& call, const Shape& shape, const Tensor& out,
                       const std::vector<std::string_view>& operands) {
   const std::optional<TorchTensor> strided = TorchTensor::if_strided(call, "out", out);
-  if (strided && strided->reorders(strided->own_order()))
-    strided->refuse_as_out(shape, strided->own_order(), operands);
+  if (strided && strided->reorders(strided->memory_order()))
+    strided->refuse_as_out(shape, strided->memory_order(), operands);
 }
 
 std::optional<TorchTensor> with_reordered_noise(const Call& call, std::string_view name,

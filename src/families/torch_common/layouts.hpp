@@ -28,7 +28,7 @@ class TorchTensor {
   /// Whether it has neither gaps nor elements that share memory.
   bool is_dense() const;
   /// The order of its axes in memory, slowest first, and that of torch.empty_like() of it.
-  Shape own_order() const { return order_in_whole(layout_.strides); }
+  Shape memory_order() const { return order_in_whole(layout_.strides); }
   Shape dense_order() const { return order_in_whole(layout_.dense_strides); }
   /// Whether that order of axes visits its elements otherwise than the row-major order.
   bool reorders(const Shape& order) const;

@@ -18,10 +18,10 @@ std::array<float, 2> standard_normals(float u, float v) {
   return {radius * unit.cosine, radius * unit.sine};
 }
 
-std::array<float, 2> stepwise_normals(const BlockNormal& kind, float u, float v) {
-  const auto rounded = [&](double x) { return static_cast<float>(round_to(kind.dtype, x)); };
+std::array<float, 2> stepwise_normals(const BlockNormal& normal, float u, float v) {
+  const auto rounded = [&](double x) { return static_cast<float>(round_to(normal.dtype, x)); };
   const float radius = rounded(std::sqrt(-2 * rounded(GlibcFunctions::log(1 - u))));
-  const auto angle = static_cast<float>(kind.arithmetic.narrow(kind.dtype, kTwoPi * v));
+  const auto angle = static_cast<float>(normal.arithmetic.narrow(normal.dtype, kTwoPi * v));
   const SineAndCosine unit = GlibcFunctions::sine_and_cosine(angle);
   return {rounded(radius * rounded(unit.cosine)), rounded(radius * rounded(unit.sine))};
 }
@@ -119,25 +119,25 @@ Exponential Exponential::of(const Machine& machine, DType dtype, double rate) {
 
 void transform_by_definition(const AnyDistribution& distribution, RawWords draws, int count,
                              uint8_t* out) {
-  const int size = item_size(common_part(distribution).dtype);
+  const int size = item_size(as_distribution(distribution).dtype);
   const auto put = [=](int i, uint64_t bits) { store_encoded(out + i * size, bits, size); };
-  const auto each = [&]<class Kind>(const Kind kind) {
-    if constexpr (std::is_same_v<Kind, BlockNormal>) {
+  const auto each = [&]<class DistributionType>(const DistributionType concrete) {
+    if constexpr (std::is_same_v<DistributionType, BlockNormal>) {
       constexpr int kHalf = BlockNormal::kBlock / 2;
       for (int pair = 0; pair < count / 2; ++pair) {
         const int i = pair + pair / kHalf * kHalf;
-        const std::array values = kind.pair(draws, i);
+        const std::array values = concrete.pair(draws, i);
         put(i, values[0]);
         put(i + kHalf, values[1]);
       }
-    } else if constexpr (std::is_same_v<Kind, PairNormal>) {
+    } else if constexpr (std::is_same_v<DistributionType, PairNormal>) {
       for (int i = 0; i < count; i += 2) {
-        const std::array z = kind.standard(draws, i);
-        put(i, kind.scaled(z[0]));
-        put(i + 1, kind.scaled(z[1]));
+        const std::array z = concrete.standard(draws, i);
+        put(i, concrete.scaled(z[0]));
+        put(i + 1, concrete.scaled(z[1]));
       }
     } else {
-      for (int i = 0; i < count; ++i) put(i, kind.value(draws, i));
+      for (int i = 0; i < count; ++i) put(i, concrete.value(draws, i));
     }
   };
   std::visit(each, distribution);

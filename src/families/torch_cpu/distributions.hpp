@@ -144,7 +144,7 @@ struct Exponential : Distribution {
 using AnyDistribution =
     std::variant<Uniform, BlockNormal, PairNormal, Randint, Bernoulli, Exponential>;
 
-inline const Distribution& common_part(const AnyDistribution& any) {
+inline const Distribution& as_distribution(const AnyDistribution& any) {
   return std::visit([](const Distribution& base) -> const Distribution& { return base; }, any);
 }
 

@@ -36,8 +36,8 @@ SAMEBITS_HD SortEntry score_entry(double score, int64_t column) {
 
 SAMEBITS_HD double score_of(const SortEntry& entry) { return bit_cast<double>(~entry.rank); }
 
-/// Takes a row's `count` winners in order, and calls store(place, column) in the order of PyTorch's
-/// topk. Up to 32 it sorts with a network that does not keep ties in order.
+/// Takes a row's `count` winners in order, and calls store(sample, column) in the order of
+/// PyTorch's topk. Up to 32 it sorts with a network that does not keep ties in order.
 template <class Store>
 SAMEBITS_HD void order_winners(const SortEntry* winners, int64_t count, const Store& store) {
   constexpr int kSlots = 32;

@@ -20,8 +20,8 @@ struct FillSource {
     return {cursor.seed, cursor.offset + piece.skip};
   }
 
-  template <class Kind>
-  SAMEBITS_HD uint64_t value(const Kind& distribution, int64_t position) const {
+  template <class DistributionType>
+  SAMEBITS_HD uint64_t value(const DistributionType& distribution, int64_t position) const {
     const int64_t index = region.at(position);
     const Piece piece = layout.piece(index);
     const Slot slot = piece.slot(index);

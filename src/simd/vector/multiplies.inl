@@ -50,7 +50,7 @@ HWY_INLINE I32 paired_products(U32 a, U32 b) {
 
 /// With h the upper 8 bits of a lane and l the next 7: the sum, over the set bits i of h, of 2^i
 /// times l without its lowest 7 - i bits. The result is in units of 128.
-HWY_INLINE U16 truncated_byte_products(U16 place) {
+HWY_INLINE U16 truncated_byte_products(U16 offset) {
   [[maybe_unused]] const auto kept = [](int bit) { return (127 << (7 - bit)) & 127; };
 #if HWY_TARGET == HWY_AVX3
   // The bits' products form a staircase: a square of 4 by 4, and two like corners of 3 by 3.
@@ -67,9 +67,9 @@ HWY_INLINE U16 truncated_byte_products(U16 place) {
                                          _mm512_load_si512(kCorner.data() + 32))};
   };
   const U16 square =
-      hn::MulHigh(hn::And(place, hn::Set(du16, 0xF000)), hn::And(place, hn::Set(du16, 0xF0)));
-  return hn::Add(square, hn::Add(corner(hn::ShiftRight<6>(place), hn::ShiftRight<5>(place)),
-                                 corner(hn::ShiftRight<10>(place), hn::ShiftRight<1>(place))));
+      hn::MulHigh(hn::And(offset, hn::Set(du16, 0xF000)), hn::And(offset, hn::Set(du16, 0xF0)));
+  return hn::Add(square, hn::Add(corner(hn::ShiftRight<6>(offset), hn::ShiftRight<5>(offset)),
+                                 corner(hn::ShiftRight<10>(offset), hn::ShiftRight<1>(offset))));
 #elif HWY_TARGET == HWY_AVX2
   const auto masked = [](auto bytes, int mask) HWY_ATTR {
     return hn::And(hn::BitCast(du16, bytes), hn::Set(du16, static_cast<uint16_t>(mask)));
@@ -79,9 +79,9 @@ HWY_INLINE U16 truncated_byte_products(U16 place) {
                                                  8, 8, 10, 10, 12, 12, 14, 14};
   alignas(16) static constexpr uint8_t kHigh[] = {1, 1, 3,  3,  5,  5,  7,  7,
                                                   9, 9, 11, 11, 13, 13, 15, 15};
-  const auto h = hn::TableLookupBytes(hn::BitCast(du8, place), hn::LoadDup128(du8, kHigh));
+  const auto h = hn::TableLookupBytes(hn::BitCast(du8, offset), hn::LoadDup128(du8, kHigh));
   const auto l =
-      hn::TableLookupBytes(hn::BitCast(du8, hn::ShiftRight<1>(place)), hn::LoadDup128(du8, kLow));
+      hn::TableLookupBytes(hn::BitCast(du8, hn::ShiftRight<1>(offset)), hn::LoadDup128(du8, kLow));
   U16 sum = hn::Zero(du16);
 #pragma GCC unroll 4
   for (int bit = 0; bit < 8; bit += 2) {
@@ -92,8 +92,8 @@ HWY_INLINE U16 truncated_byte_products(U16 place) {
   return hn::ShiftRight<7>(sum);
 #else
   // One `and` masks h in the low half of a register and l in the high half.
-  const uint8x16_t both = vuzp1q_u8(vreinterpretq_u8_u16(vshrq_n_u16(place.raw, 8)),
-                                    vreinterpretq_u8_u16(vshrq_n_u16(place.raw, 1)));
+  const uint8x16_t both = vuzp1q_u8(vreinterpretq_u8_u16(vshrq_n_u16(offset.raw, 8)),
+                                    vreinterpretq_u8_u16(vshrq_n_u16(offset.raw, 1)));
   const uint8x16_t swapped = vextq_u8(both, both, 8);
   uint16x8_t sum = vdupq_n_u16(0);
 #pragma GCC unroll 4

@@ -6,7 +6,7 @@ HWY_INLINE void store_phase(F32 radians, Phases& phases, int i) {
   const F32 lost = hn::MulSub(radians, per_radian, product);
   const I32 phase = truncated(toward_zero(product, hn::Lt(lost, hn::Zero(df32))));
   store_bytes(hn::ShiftLeft<4>(hn::ShiftRight<kSineRowBits>(phase)), phases.row + i);
-  store_bytes(hn::Xor(phase, hn::BroadcastSignBit(hn::ShiftLeft<8>(phase))), phases.place + i);
+  store_bytes(hn::Xor(phase, hn::BroadcastSignBit(hn::ShiftLeft<8>(phase))), phases.offset + i);
 }
 
 /// The rows of every fourth lane, one to each 128-bit block. Loads beat gathers, above all on AMD.
@@ -21,8 +21,8 @@ HWY_INLINE hn::Vec<D> load_rows(D d, const uint32_t* offsets) {
   }
 }
 
-HWY_INLINE F32 quadratic(U32 constant, U32 factors, U32 place_and_square) {
-  const I32 rise = paired_products(factors, place_and_square);
+HWY_INLINE F32 quadratic(U32 constant, U32 factors, U32 offset_and_square) {
+  const I32 rise = paired_products(factors, offset_and_square);
   // The 38-bit sum, as 24 high bits and 14 low ones that are each exact as floats.
   const U32 coarse = hn::Add(constant, hn::BitCast(du32, hn::ShiftRight<12>(rise)));
   const U32 fine = hn::Add(hn::ShiftLeft<12>(constant), hn::BitCast(du32, rise));
@@ -42,11 +42,11 @@ HWY_INLINE SineCosine sine_unit(const Phases& phases, int i) {
   const U32 sine13 = hn::InterleaveLower(du32, r1, r3);
   const U32 cosine02 = hn::InterleaveUpper(du32, r0, r2);
   const U32 cosine13 = hn::InterleaveUpper(du32, r1, r3);
-  const U32 place = hn::Xor(hn::Load(du32, phases.place + i), splat32(0x8000));
+  const U32 offset = hn::Xor(hn::Load(du32, phases.offset + i), splat32(0x8000));
   const U32 squares = hn::Load(du32, phases.squares + i);
   return {quadratic(hn::InterleaveLower(du32, sine02, sine13),
-                    hn::InterleaveUpper(du32, sine02, sine13), halves(place, squares)),
+                    hn::InterleaveUpper(du32, sine02, sine13), halves(offset, squares)),
           quadratic(hn::InterleaveLower(du32, cosine02, cosine13),
                     hn::InterleaveUpper(du32, cosine02, cosine13),
-                    halves(squares, hn::Not(hn::ShiftLeft<16>(place))))};
+                    halves(squares, hn::Not(hn::ShiftLeft<16>(offset))))};
 }

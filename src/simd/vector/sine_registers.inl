@@ -10,7 +10,7 @@ HWY_INLINE void store_phase(F32 radians, Phases& phases, int i) {
   store_bytes(hn::ShiftLeft<7>(phase), phases.row + i);
   const __mmask16 falls = _mm512_test_epi32_mask(phase.raw, splat32(kQuarterTurn).raw);
   store_bytes(I32{_mm512_mask_ternarylogic_epi32(phase.raw, falls, phase.raw, phase.raw, 0x55)},
-              phases.place + i);
+              phases.offset + i);
 }
 
 /// A lane's segment, and the half of it, as both functions need them.
@@ -31,11 +31,11 @@ struct Segment {
 /// The factors times `half_step` take the constant to the centre of a segment's second half. The
 /// top bit of `sign` is the result's.
 HWY_INLINE F32 quadratic(const Segment& segment, const SineColumns& columns, uint32_t half_step,
-                         U32 place_and_square, U32 sign) {
+                         U32 offset_and_square, U32 sign) {
   const U32 factors = segment.in(columns.factors);
   const U32 step{
       _mm512_maskz_madd_epi16(segment.in_second_half, factors.raw, splat32(half_step).raw)};
-  const I32 rise = paired_products(factors, place_and_square);
+  const I32 rise = paired_products(factors, offset_and_square);
   // Rounding the 38-bit sum's high bits toward zero first changes nothing.
   const U32 coarse = hn::Add(hn::Add(segment.in(columns.constants), step),
                              hn::BitCast(du32, hn::ShiftRight<12>(rise)));
@@ -46,15 +46,16 @@ HWY_INLINE F32 quadratic(const Segment& segment, const SineColumns& columns, uin
 }
 
 HWY_INLINE SineCosine sine_unit(const Phases& phases, int i) {
-  const U32 place = hn::Load(du32, phases.place + i);
+  const U32 offset = hn::Load(du32, phases.offset + i);
   const U32 squares = hn::Load(du32, phases.squares + i);
-  const Segment segment{hn::ShiftRight<kSegmentBits>(place).raw,
-                        _mm512_test_epi32_mask(place.raw, splat32(32 << kSegmentBits).raw),
-                        _mm512_test_epi32_mask(place.raw, splat32(1 << kSineRowBits).raw)};
-  const U32 centred = hn::Xor(place, splat32(0x8000));
-  // A falling quadrant's place is complemented, which leaves it the cosine's sign.
-  return {quadratic(segment, kSineColumns, 16, halves(centred, squares),
-                    hn::Load(du32, phases.row + i)),
-          quadratic(segment, kCosineColumns, 0xFFF00000,
-                    halves(squares, hn::Not(hn::ShiftLeft<16>(centred))), hn::ShiftLeft<7>(place))};
+  const Segment segment{hn::ShiftRight<kSegmentBits>(offset).raw,
+                        _mm512_test_epi32_mask(offset.raw, splat32(32 << kSegmentBits).raw),
+                        _mm512_test_epi32_mask(offset.raw, splat32(1 << kSineRowBits).raw)};
+  const U32 centred = hn::Xor(offset, splat32(0x8000));
+  // A falling quadrant's offset is complemented, which leaves it the cosine's sign.
+  return {
+      quadratic(segment, kSineColumns, 16, halves(centred, squares),
+                hn::Load(du32, phases.row + i)),
+      quadratic(segment, kCosineColumns, 0xFFF00000,
+                halves(squares, hn::Not(hn::ShiftLeft<16>(centred))), hn::ShiftLeft<7>(offset))};
 }

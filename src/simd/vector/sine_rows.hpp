@@ -2,7 +2,7 @@
 
 // The sine table, arranged so that one 16-byte load serves the sine and the cosine of a phase.
 //
-// A row covers half a segment and is centred on that half. The place within it then fits 16 signed
+// A row covers half a segment and is centred on that half. The offset within it then fits 16 signed
 // bits, like the squarer's output, and one paired multiplication gives both terms.
 
 #include <array>

@@ -4,8 +4,8 @@
 struct Phases {
   /// The byte offset in kSineRows. On AVX-512, the top bit is the sine's sign.
   alignas(64) uint32_t row[kTile];
-  /// The low 17 bits are the sine's place within its segment. The cosine's is their complement.
-  alignas(64) uint32_t place[kTile];
+  /// The low 17 bits are the sine's offset within its segment. The cosine's is their complement.
+  alignas(64) uint32_t offset[kTile];
   /// The squarer's output: the cosine's in the low half and the sine's in the high.
   alignas(64) uint32_t squares[kTile];
 };
@@ -20,26 +20,27 @@ HWY_INLINE F32 toward_zero(F32 rounded, Mask was_rounded_up) {
   return hn::BitCast(df32, hn::Add(hn::BitCast(di32, rounded), step));
 }
 
-/// The squarer, from bits 16 to 1 of each place.
-HWY_INLINE U32 truncated_squares(U32 two_places) {
-  const U16 place = hn::BitCast(du16, two_places);
-  const U16 h = hn::ShiftRight<8>(place);
+/// The squarer, from bits 16 to 1 of each offset.
+HWY_INLINE U32 truncated_squares(U32 two_offsets) {
+  const U16 offset = hn::BitCast(du16, two_offsets);
+  const U16 h = hn::ShiftRight<8>(offset);
   return hn::BitCast(du32,
-                     hn::Add(hn::ShiftRight<1>(hn::Mul(h, h)), truncated_byte_products(place)));
+                     hn::Add(hn::ShiftRight<1>(hn::Mul(h, h)), truncated_byte_products(offset)));
 }
 
 HWY_INLINE void store_squares(Phases& phases, int count, bool with_cosines) {
-  const auto place = [&](int i) HWY_ATTR { return hn::Load(du32, phases.place + i); };
+  const auto offset = [&](int i) HWY_ATTR { return hn::Load(du32, phases.offset + i); };
   if (with_cosines) {
     for (int i = 0; i < count; i += kLanes32) {
-      const U32 both = halves(hn::Not(hn::ShiftRight<1>(place(i))), hn::ShiftLeft<15>(place(i)));
+      const U32 both = halves(hn::Not(hn::ShiftRight<1>(offset(i))), hn::ShiftLeft<15>(offset(i)));
       store_bytes(truncated_squares(both), phases.squares + i);
     }
     return;
   }
   for (int i = 0; i < count; i += 2 * kLanes32) {
-    const U32 next = place(std::min(i + kLanes32, count - kLanes32));
-    const U32 two = truncated_squares(halves(hn::ShiftRight<1>(place(i)), hn::ShiftLeft<15>(next)));
+    const U32 next = offset(std::min(i + kLanes32, count - kLanes32));
+    const U32 two =
+        truncated_squares(halves(hn::ShiftRight<1>(offset(i)), hn::ShiftLeft<15>(next)));
     store_bytes(hn::ShiftLeft<16>(two), phases.squares + i);
     store_bytes(two, phases.squares + i + kLanes32);
   }

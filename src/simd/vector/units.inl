@@ -42,15 +42,15 @@ HWY_INLINE RowHalves look_up(const Row* table, const uint8_t* indices) {
 #endif
 }
 
-/// For each vector's position i, calls f(i, place(i), the short square of its 17 low bits in the
+/// For each vector's position i, calls f(i, offset(i), the short square of its 17 low bits in the
 /// high half of each lane).
-template <class Place, class F>
-HWY_INLINE void for_each_square(int count, const Place& place, const F& f) {
-  // The squarer takes two places a lane.
+template <class Offset, class F>
+HWY_INLINE void for_each_square(int count, const Offset& offset, const F& f) {
+  // The squarer takes two offsets a lane.
   constexpr int kSecond = 2 * kLanes32 <= kPad ? kLanes32 : 0;
   for (int i = 0; i < count; i += kLanes32 + kSecond) {
-    const U32 first = place(i);
-    const U32 second = kSecond > 0 ? place(i + kSecond) : first;
+    const U32 first = offset(i);
+    const U32 second = kSecond > 0 ? offset(i + kSecond) : first;
     const U32 two = truncated_squares(halves(hn::ShiftRight<1>(first), hn::ShiftLeft<15>(second)));
     if constexpr (kSecond > 0) f(i, first, hn::ShiftLeft<16>(two));
     f(i + kSecond, second, two);
@@ -66,11 +66,11 @@ class UnitTile {
     U32 bend;
   };
 
-  /// `place(i)` has the segment in the bits above 16, and the place within it below.
+  /// `offset(i)` has the segment in the bits above 16, and the offset within it below.
   template <size_t Segments, class F>
-  HWY_INLINE UnitTile(const std::array<UnitSegment, Segments>& table, int count, const F& place)
+  HWY_INLINE UnitTile(const std::array<UnitSegment, Segments>& table, int count, const F& offset)
       : table_(table.data()) {
-    for_each_square(count, place, [&](int i, U32 bits, U32 square) HWY_ATTR {
+    for_each_square(count, offset, [&](int i, U32 bits, U32 square) HWY_ATTR {
       const U32 row = hn::And(hn::ShiftRight<kSegmentBits>(bits), splat32(Segments - 1));
       store_bytes(halves(row, square), rows_and_squares_ + 4 * i);
     });
@@ -88,11 +88,11 @@ class UnitTile {
   alignas(64) uint8_t rows_and_squares_[4 * kTile];
 };
 
-/// (slope * d + addend) / 2, for the 17 low bits d of a place. The product alone needs 33 bits.
-HWY_INLINE U32 halved_line(U32 slope, U32 place, U32 addend) {
+/// (slope * d + addend) / 2, for the 17 low bits d of a offset. The product alone needs 33 bits.
+HWY_INLINE U32 halved_line(U32 slope, U32 offset, U32 addend) {
   const U32 odd =
-      hn::BitCast(du32, hn::BroadcastSignBit(hn::BitCast(di32, hn::ShiftLeft<31>(place))));
-  return hn::Add(hn::Mul(slope, hn::ShiftRight<16>(hn::ShiftLeft<15>(place))),
+      hn::BitCast(du32, hn::BroadcastSignBit(hn::BitCast(di32, hn::ShiftLeft<31>(offset))));
+  return hn::Add(hn::Mul(slope, hn::ShiftRight<16>(hn::ShiftLeft<15>(offset))),
                  hn::ShiftRight<1>(hn::Add(hn::And(slope, odd), addend)));
 }
 
@@ -101,19 +101,19 @@ HWY_INLINE U32 halved_line(U32 slope, U32 place, U32 addend) {
 template <class Argument, class F>
 HWY_INLINE void scaled_negative_log2s(int count, const Argument& argument, const F& f) {
   alignas(64) uint8_t arguments[4 * kTile];
-  alignas(64) uint32_t places_and_squares[kTile];
+  alignas(64) uint32_t offsets_and_squares[kTile];
   alignas(64) uint32_t highs[kTile];
   alignas(64) uint32_t lows[kTile];
   // In one loop, the chain of dependences would be too long for the CPU to overlap two vectors.
   const auto bits_at = [&](int i) HWY_ATTR { return load_bytes(du32, arguments + 4 * i); };
   for (int i = 0; i < count; i += kLanes32) store_bytes(argument(i), arguments + 4 * i);
   for_each_square(count, bits_at, [&](int i, U32 bits, U32 square) HWY_ATTR {
-    store_bytes(halves(hn::Xor(bits, splat32(0x8000)), square), places_and_squares + i);
+    store_bytes(halves(hn::Xor(bits, splat32(0x8000)), square), offsets_and_squares + i);
   });
   for (int i = 0; i < count; i += kLanes32) {
     const RowHalves row = look_up(kLog2Rows.data(), arguments + 4 * i + 2);
     const U32 base = hn::Sub(row.constant, hn::ShiftLeft<3>(bits_at(i)));
-    const I32 rise = hn::Sub(paired_products(row.factors, hn::Load(du32, places_and_squares + i)),
+    const I32 rise = hn::Sub(paired_products(row.factors, hn::Load(du32, offsets_and_squares + i)),
                              hn::Set(di32, kLog2Bias + 1));
     store_bytes(hn::Add(base, hn::BitCast(du32, hn::ShiftRight<12>(rise))), highs + i);
     store_bytes(hn::Add(hn::ShiftLeft<12>(base), hn::BitCast(du32, rise)), lows + i);
@@ -158,12 +158,12 @@ inline void exp2s(const float* x, int count, float* out) {
   });
   for (int i = 0; i < count; i += kLanes32) {
     const F32 given = load_bytes(df32, x + i);
-    const U32 place = hn::Load(du32, fixed + i);
+    const U32 offset = hn::Load(du32, fixed + i);
     const UnitTile::Terms terms = tile.at(i);
-    const U32 rise = halved_line(terms.slope, place, hn::Add(terms.bend, splat32(kExp2Bias)));
+    const U32 rise = halved_line(terms.slope, offset, hn::Add(terms.bend, splat32(kExp2Bias)));
     const U32 significand = hn::ShiftRight<2>(hn::Add(terms.constant, hn::ShiftRight<12>(rise)));
     // The significand's leading bit adds the last 1 to the exponent.
-    const U32 exponent = hn::Add(hn::And(place, splat32(0xFF800000)), splat32(126U << 23));
+    const U32 exponent = hn::Add(hn::And(offset, splat32(0xFF800000)), splat32(126U << 23));
     const auto too_small = hn::Lt(hn::BitCast(di32, exponent), hn::Zero(di32));
     const F32 power = hn::IfThenZeroElse(hn::RebindMask(df32, too_small),
                                          hn::BitCast(df32, hn::Add(exponent, significand)));

@@ -17,7 +17,7 @@ constexpr int kChildren = SearchTree::kKeys + 1;
 constexpr int64_t kGrain = 16384;
 /// Features take turns at this many values, so that the columns of one matrix share its cache
 /// lines.
-constexpr int64_t kTurn = 4 * SearchTree::kBlock;
+constexpr int64_t kChunk = 4 * SearchTree::kBlock;
 
 struct alignas(64) Node {
   int32_t keys[SearchTree::kKeys];
@@ -84,12 +84,12 @@ SearchTree build_tree(const BucketRule& rule, const Feature& feature, Node* node
 class Schedule {
  public:
   explicit Schedule(std::span<const Feature> features) : order_(features.size()) {
-    const auto turns = [&](size_t f) { return ceil_div(features[f].values.size(), kTurn); };
+    const auto chunks = [&](size_t f) { return ceil_div(features[f].values.size(), kChunk); };
     std::iota(order_.begin(), order_.end(), size_t{0});
     std::stable_sort(order_.begin(), order_.end(),
-                     [&](size_t a, size_t b) { return turns(a) > turns(b); });
+                     [&](size_t a, size_t b) { return chunks(a) > chunks(b); });
     for (size_t active = order_.size(); active > 0;) {
-      if (turns(order_[active - 1]) < std::ssize(round_starts_)) {
+      if (chunks(order_[active - 1]) < std::ssize(round_starts_)) {
         --active;
       } else {
         round_starts_.push_back(size() + static_cast<int64_t>(active));
@@ -100,9 +100,9 @@ class Schedule {
   int64_t size() const { return round_starts_.back(); }
 
   /// A feature, and the position at which the turn starts.
-  std::pair<size_t, int64_t> turn(int64_t i) const {
+  std::pair<size_t, int64_t> chunk(int64_t i) const {
     const auto round = std::upper_bound(round_starts_.begin(), round_starts_.end(), i) - 1;
-    return {order_[i - *round], (round - round_starts_.begin()) * kTurn};
+    return {order_[i - *round], (round - round_starts_.begin()) * kChunk};
   }
 
  private:
@@ -142,23 +142,23 @@ void Bucketize::on_cpu() const {
 
   const Kernels& table = kernels();
   const Schedule schedule(features);
-  const auto take_turn = [&](size_t f, int64_t start) {
+  const auto search_chunk = [&](size_t f, int64_t start) {
     const cpu::Blocks in(features[f].values);
     const cpu::Blocks out(features[f].out);
-    const int64_t stop = std::min(start + kTurn, features[f].values.size());
-    cpu::for_each_block(start, stop, SearchTree::kBlock, [&](int64_t begin, int part) {
+    const int64_t stop = std::min(start + kChunk, features[f].values.size());
+    cpu::for_each_block(start, stop, SearchTree::kBlock, [&](int64_t begin, int length) {
       cpu::Buffer<SearchTree::kBlock> buffers[2];
-      const uint8_t* x = in.read(begin, part, buffers[0].bytes);
-      uint8_t* buckets = out.reserve(begin, part, buffers[1].bytes);
-      table.bucketize(trees[f], rule, x, simd::padded(part), item_size(features[f].out.dtype()),
+      const uint8_t* x = in.read(begin, length, buffers[0].bytes);
+      uint8_t* buckets = out.reserve(begin, length, buffers[1].bytes);
+      table.bucketize(trees[f], rule, x, simd::padded(length), item_size(features[f].out.dtype()),
                       features[f].out.nbytes() >= kUncachedBytes && buckets != buffers[1].bytes,
                       buckets);
-      out.commit(begin, part, buckets);
+      out.commit(begin, length, buckets);
     });
   };
   parallel_for(schedule.size(), grain_for(schedule.size(), values),
                [&](int64_t begin, int64_t end) {
-                 for (int64_t i = begin; i < end; ++i) std::apply(take_turn, schedule.turn(i));
+                 for (int64_t i = begin; i < end; ++i) std::apply(search_chunk, schedule.chunk(i));
                  hwy::FlushStream();
                });
 }

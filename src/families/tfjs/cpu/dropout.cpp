@@ -73,8 +73,8 @@ void Dropout::on_cpu() const {
   const cpu::MaskApplier applier(x, y, plan.scale);
   parallel_for(y.size(), kBlockDraws, [&](int64_t begin, int64_t end) {
     draw_bits(plan, plan.kept_from, begin, end, [&](int64_t first, int count, const uint8_t* bits) {
-      cpu::for_each_block(0, count, cpu::kMaskBlock, [&](int64_t i, int part) {
-        applier.apply(first + i, part, bits + i / 8);
+      cpu::for_each_block(0, count, cpu::kMaskBlock, [&](int64_t i, int length) {
+        applier.apply(first + i, length, bits + i / 8);
       });
     });
   });

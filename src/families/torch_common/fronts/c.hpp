@@ -9,19 +9,19 @@
 namespace samebits::detail::c {
 
 /// The whole shape, and the region of it that `part` is.
-inline std::pair<Shape, Region> whole_and_region(const samebits_draw* draw, const Shape& part) {
+inline std::pair<Shape, Region> whole_and_region(const samebits_draw* draw, const Shape& local) {
   if (required(draw, "draw")->global_shape == nullptr && draw->region_start == nullptr)
-    return {part, {}};
-  const Shape whole = to_shape(draw->global_shape, part.rank(), "global_shape");
-  const Shape start = to_shape(draw->region_start, part.rank(), "region_start");
+    return {local, {}};
+  const Shape whole = to_shape(draw->global_shape, local.rank(), "global_shape");
+  const Shape start = to_shape(draw->region_start, local.rank(), "region_start");
   whole.count();
   Region region;
-  for (int axis = 0; axis < part.rank(); ++axis) {
-    if (start[axis] < 0 || start[axis] > whole[axis] - part[axis]) {
-      fail_value("shape ", part, " from region_start ", start, " does not fit in global_shape ",
+  for (int axis = 0; axis < local.rank(); ++axis) {
+    if (start[axis] < 0 || start[axis] > whole[axis] - local[axis]) {
+      fail_value("shape ", local, " from region_start ", start, " does not fit in global_shape ",
                  whole);
     }
-    region.push_back({start[axis], start[axis] + part[axis]});
+    region.push_back({start[axis], start[axis] + local[axis]});
   }
   return {whole, region};
 }

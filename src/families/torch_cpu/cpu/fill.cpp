@@ -14,7 +14,7 @@ constexpr int64_t kGrain = int64_t{32} * kBlock;
 void fill_run(Mt19937& engine, const AnyDistribution& distribution, int64_t first, int64_t count,
               const Destination& destination) {
   const Kernels& table = kernels();
-  for_each_draw(engine, count, common_part(distribution).words,
+  for_each_draw(engine, count, as_distribution(distribution).words,
                 [&](int64_t begin, int length, RawWords draws) {
                   destination.put(first + begin, length, [&](uint8_t* to) {
                     table.transform(distribution, draws, simd::padded(length), to);

@@ -24,7 +24,7 @@ std::optional<int64_t> multinomial_topk(const Tensor& weights, const Tensor& noi
   std::vector<double> weight(columns);
   std::vector<double> divisor(columns);
   std::vector<Entry> entries(columns);
-  const auto leaders = entries.begin() + std::min(samples == 1 ? 1 : samples + 1, columns);
+  const auto top_end = entries.begin() + std::min(samples == 1 ? 1 : samples + 1, columns);
   for (int64_t row = 0; row < out.shape()[0]; ++row) {
     gather_doubles(all_weights, row * columns, columns, weight.data());
     gather_doubles(all_noise, row * columns, columns, divisor.data());
@@ -33,11 +33,11 @@ std::optional<int64_t> multinomial_topk(const Tensor& weights, const Tensor& noi
       const double score = std::fabs(round_to(dtype, weight[i] / divisor[i]));
       entries[i] = {std::isnan(score) ? UINT64_MAX : bit_cast<uint64_t>(score), i};
     }
-    std::partial_sort(entries.begin(), leaders, entries.end(), [](Entry a, Entry b) {
+    std::partial_sort(entries.begin(), top_end, entries.end(), [](Entry a, Entry b) {
       return a.rank != b.rank ? a.rank > b.rank : a.column < b.column;
     });
     const auto tied = [](Entry a, Entry b) { return a.rank == b.rank; };
-    if (std::adjacent_find(entries.begin(), leaders, tied) != leaders) return row;
+    if (std::adjacent_find(entries.begin(), top_end, tied) != top_end) return row;
     for (int64_t k = 0; k < samples; ++k)
       out.values<int64_t>()[row * samples + k] = entries[k].column;
   }

@@ -11,7 +11,7 @@ namespace samebits::detail::torch_cpu {
 namespace {
 
 /// A turn takes a microsecond, which is far less than it costs to sleep and be woken.
-std::unique_lock<std::mutex> take_turn(std::mutex& mutex) {
+std::unique_lock<std::mutex> spin_then_lock(std::mutex& mutex) {
   constexpr int kTries = 256;
   for (int i = 0; i < kTries; ++i) {
     if (mutex.try_lock()) return {mutex, std::adopt_lock};
@@ -46,17 +46,17 @@ RawWords WordBuffer::take(Mt19937& engine, int count) {
 
 void for_each_draw(Mt19937& engine, int64_t count, int words,
                    FunctionRef<void(int64_t, int, RawWords)> body) {
-  constexpr int kTurnsWorthAThread = 8;
-  const int turn = WordBuffer::kMost / words;
+  constexpr int kBatchesWorthAThread = 8;
+  const int batch = WordBuffer::kMost / words;
   std::mutex mutex;
   int64_t taken = 0;
-  parallel_for(ceil_div(count, turn), kTurnsWorthAThread, [&](int64_t first, int64_t last) {
+  parallel_for(ceil_div(count, batch), kBatchesWorthAThread, [&](int64_t first, int64_t last) {
     WordBuffer buffer;
     // Only the number of turns counts. Each is for the elements that come next.
     for (; first < last; ++first) {
-      std::unique_lock lock = take_turn(mutex);
+      std::unique_lock lock = spin_then_lock(mutex);
       const int64_t start = taken;
-      const auto length = static_cast<int>(std::min<int64_t>(turn, count - start));
+      const auto length = static_cast<int>(std::min<int64_t>(batch, count - start));
       const RawWords draws = buffer.take(engine, length * words);
       taken += length;
       lock.unlock();

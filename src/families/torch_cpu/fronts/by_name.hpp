@@ -21,12 +21,13 @@ inline std::vector<Tensor> run_with_key(const Arguments& arguments,
                                         FunctionRef<std::vector<Tensor>(GeneratorLease&)> body) {
   using samebits::torch_cpu::Generator;
   const ops::RunOptions& options = arguments.options();
-  std::optional<Generator> own;
+  std::optional<Generator> from_key;
   if (options.generator == nullptr) {
-    own.emplace(arguments.has("seed") ? arguments.integer("seed") : 0,
-                arguments.get<std::string>("cpu"), arguments.get<std::string>("torch_version"));
+    from_key.emplace(arguments.has("seed") ? arguments.integer("seed") : 0,
+                     arguments.get<std::string>("cpu"),
+                     arguments.get<std::string>("torch_version"));
   }
-  GeneratorLease lease(own ? *own : dynamic_cast<Generator&>(*options.generator),
+  GeneratorLease lease(from_key ? *from_key : dynamic_cast<Generator&>(*options.generator),
                        options.execution.caller);
   if (arguments.has("state")) {
     const Tensor bytes = Call(options.execution).on_host(arguments.tensor("state"));

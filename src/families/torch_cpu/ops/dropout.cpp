@@ -36,9 +36,9 @@ DropoutResult draw_dropout(GeneratorLease& lease, const Tensor& x, double p,
     fail_value("storage_offset must be at least 0, got ", options.storage_offset);
   const Machine& machine = lease.machine();
   const Shape whole = options.global_shape.value_or(x.shape());
-  const Box part = local_view(x.shape(), options.global_shape, options.region);
+  const Box local = local_view(x.shape(), options.global_shape, options.region);
   const Shape noise = noise_shape_within(options.noise_shape, whole);
-  const Box drawn = options.noise_shape ? noise_part(noise, part) : part;
+  const Box drawn = options.noise_shape ? noise_region(noise, local) : local;
   const std::optional<Shape> order = order_of_draws(machine, whole, options);
   const bool random = p > 0 && p < 1 && whole.count() > 0;
   if (random && !options.dim_order && !options.noise_shape) {

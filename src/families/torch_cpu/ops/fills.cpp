@@ -30,8 +30,8 @@ Tensor fill_normal(GeneratorLease& lease, const Shape& shape, const NormalOption
   if (const std::optional<TorchTensor> strided = TorchTensor::if_strided(call, "out", y)) {
     // PyTorch draws in blocks only for a contiguous tensor. A region's gaps say nothing of that.
     const bool has_gaps = in_blocks && y.shape() == shape && !strided->is_dense();
-    if (has_gaps || strided->reorders(strided->own_order()))
-      strided->refuse_as_out(shape, strided->own_order(), given.tensor_names(), for_strided_out);
+    if (has_gaps || strided->reorders(strided->memory_order()))
+      strided->refuse_as_out(shape, strided->memory_order(), given.tensor_names(), for_strided_out);
   }
   const double shift = given.in_steps() ? machine.scalar(dtype, given.mean.number) : 0;
   if (in_blocks) {
@@ -93,12 +93,12 @@ Tensor draw_bernoulli(GeneratorLease& lease, const Shape& shape, const Operand& 
     return y;
   }
   check_fill_order(call, shape, y, {"p"});
-  const Tensor part = operand_part(chances, shape, options.region);
-  check_overlap(y, "p", part, InPlace::Allowed);
-  const DType arithmetic = part.dtype() == DType::Float64 ? DType::Float64 : DType::Float32;
+  const Tensor local_p = operand_in_region(chances, shape, options.region);
+  check_overlap(y, "p", local_p, InPlace::Allowed);
+  const DType arithmetic = local_p.dtype() == DType::Float64 ? DType::Float64 : DType::Float32;
   const Tensor uniforms = call.scratch(box.shape, arithmetic);
   fill(lease.engine(), Uniform::of(lease.machine(), arithmetic, 0, 1), {shape, box, uniforms});
-  compare_with_chances(uniforms, part, y);
+  compare_with_chances(uniforms, local_p, y);
   return y;
 }
 

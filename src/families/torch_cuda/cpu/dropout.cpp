@@ -77,7 +77,7 @@ class MaskDrawer {
       });
     } else {
       cpu::for_each_block(begin, begin + count, kTile,
-                          [&](int64_t first, int part) { scattered(first, part, bits); });
+                          [&](int64_t first, int length) { scattered(first, length, bits); });
     }
     finish(begin, count, bits.data());
   }
@@ -123,10 +123,10 @@ class MaskDrawer {
     });
     uint32_t words[kTile];
     kernels_.philox_at(plan_.cursor.seed, draws, simd::padded(count), words);
-    cpu::for_each_block(0, count, 32, [&](int64_t first, int part) {
+    cpu::for_each_block(0, count, 32, [&](int64_t first, int length) {
       uint64_t kept = 0;
-      for (int i = 0; i < part; ++i) kept |= uint64_t{words[first + i] < plan_.threshold} << i;
-      bits.append_word(kept, part);
+      for (int i = 0; i < length; ++i) kept |= uint64_t{words[first + i] < plan_.threshold} << i;
+      bits.append_word(kept, length);
     });
   }
 

@@ -18,13 +18,13 @@ class Filler {
       : plan_(plan), out_(out), moments_(moments) {}
 
   /// Any run of indices, at the price of a Philox block for each element.
-  void run(int64_t index, int64_t position, int64_t count) const {
+  void fill_run(int64_t index, int64_t position, int64_t count) const {
     while (count > 0) {
       const Piece piece = plan_.layout.piece(index);
       const Slot slot = piece.slot(index);
       const auto threads = static_cast<int>(
           std::min<int64_t>({count, piece.threads - slot.thread, piece.end() - index, kTile}));
-      tile(piece, slot, 1, threads, position, 0);
+      fill_tile(piece, slot, 1, threads, position, 0);
       index += threads;
       position += threads;
       count -= threads;
@@ -32,10 +32,11 @@ class Filler {
   }
 
   /// Indices begin to end of a piece, when the region is one run. The lanes share each block.
-  void rows(const Piece& piece, int64_t begin, int64_t end) const {
-    for_each_tile(
-        piece, piece.slot(begin).call, piece.slot(end - 1).call,
-        [&](const Slot& slot, int threads) { clipped_tile(piece, slot, threads, begin, end); });
+  void fill_rows(const Piece& piece, int64_t begin, int64_t end) const {
+    for_each_tile(piece, piece.slot(begin).call, piece.slot(end - 1).call,
+                  [&](const Slot& slot, int threads) {
+                    fill_clipped_tile(piece, slot, threads, begin, end);
+                  });
   }
 
   /// Whether the region is some columns of a matrix whose row length divides the GPU's threads. A
@@ -49,7 +50,7 @@ class Filler {
            region.at(region.sizes[0] * region.sizes[1] - 1) < piece.end();
   }
 
-  void columns() const {
+  void fill_columns() const {
     const IndexMap& region = plan_.region;
     const Piece piece = plan_.layout.piece(region.base);
     const int64_t rows = region.sizes[0];
@@ -63,15 +64,16 @@ class Filler {
         const auto lanes = static_cast<int>(
             std::min<int64_t>(piece.lanes - slot.lane, ceil_div(rows - row, apart)));
         cpu::for_each_block(0, length, kTile, [&](int64_t begin, int count) {
-          tile(piece, {slot.thread + begin, slot.call, slot.lane}, lanes, count,
-               row * length + begin, apart * length);
+          fill_tile(piece, {slot.thread + begin, slot.call, slot.lane}, lanes, count,
+                    row * length + begin, apart * length);
         });
       }
     });
   }
 
  private:
-  void clipped_tile(const Piece& piece, Slot slot, int threads, int64_t begin, int64_t end) const {
+  void fill_clipped_tile(const Piece& piece, Slot slot, int threads, int64_t begin,
+                         int64_t end) const {
     const int64_t base = plan_.region.base;
     // Lanes that lie wholly in the range are neighbours. Only those at its ends are cut.
     Slot first_whole = slot;
@@ -82,30 +84,30 @@ class Filler {
       if (to - from == threads) {
         if (whole++ == 0) first_whole = slot;
       } else if (from < to) {
-        run(from, from - base, to - from);
+        fill_run(from, from - base, to - from);
       }
     }
     if (whole > 0)
-      tile(piece, first_whole, whole, threads, piece.index(first_whole) - base, piece.threads);
+      fill_tile(piece, first_whole, whole, threads, piece.index(first_whole) - base, piece.threads);
   }
 
   /// The lanes are `step` positions apart.
-  void tile(const Piece& piece, const Slot& first, int lanes, int threads, int64_t position,
-            int64_t step) const {
+  void fill_tile(const Piece& piece, const Slot& first, int lanes, int threads, int64_t position,
+                 int64_t step) const {
     const bool two_words = first.lane + lanes <= lanes_in_two_words_;
     simd::Prefetch ahead{.bytes_per_thread = item_size_};
     for (int i = 0; i < lanes; ++i) {
       ahead.add(out_.address(position + i * step));
       if (moments_ != nullptr) moments_->prefetch(position + i * step, ahead);
     }
-    const CallWords call(shared_kernels_, plan_.cursor_of(piece), first, threads, !two_words,
-                         ahead);
+    const CallWords philox_call(shared_kernels_, plan_.cursor_of(piece), first, threads, !two_words,
+                                ahead);
     cpu::Buffer<kTile> buffers[4];
     LaneOutputs outputs{};
     for (int i = 0; i < lanes; ++i) {
       outputs[first.lane + i] = out_.reserve(position + i * step, threads, buffers[i].bytes);
     }
-    kernels_.transform(plan_.distribution, call.words(), simd::padded(threads), outputs);
+    kernels_.transform(plan_.distribution, philox_call.words(), simd::padded(threads), outputs);
     for (int i = 0; i < lanes; ++i) {
       if (moments_ != nullptr)
         moments_->apply(position + i * step, threads, outputs[first.lane + i]);
@@ -118,10 +120,10 @@ class Filler {
   const FillPlan& plan_;
   cpu::Blocks out_;
   const cpu::MomentApplier* moments_;
-  int item_size_ = item_size(common_part(plan_.distribution).dtype);
+  int item_size_ = item_size(as_distribution(plan_.distribution).dtype);
   int lanes_in_two_words_ = std::visit(
-      [](const auto& kind) {
-        return (kind.words_of_lanes(1) <= 2) + (kind.words_of_lanes(2) <= 2);
+      [](const auto& concrete) {
+        return (concrete.words_of_lanes(1) <= 2) + (concrete.words_of_lanes(2) <= 2);
       },
       plan_.distribution);
 };
@@ -134,20 +136,20 @@ void fill_region(const FillPlan& plan, const Tensor& out, const cpu::MomentAppli
       region.for_each_run(position + begin, end - begin,
                           [&](int64_t index, int64_t done, int64_t n) {
                             const int64_t first = position + begin + done;
-                            if (region.run_stride() == 1) return filler.run(index, first, n);
+                            if (region.run_stride() == 1) return filler.fill_run(index, first, n);
                             for (int64_t i = 0; i < n; ++i)
-                              filler.run(index + i * region.run_stride(), first + i, 1);
+                              filler.fill_run(index + i * region.run_stride(), first + i, 1);
                           });
     });
   };
-  if (out.size() > 0 && filler.rows_share_blocks()) return filler.columns();
+  if (out.size() > 0 && filler.rows_share_blocks()) return filler.fill_columns();
   if (!region.is_one_run()) return fill_runs(0, out.size());
 
   for (int64_t begin = region.base, last = begin + out.size(); begin < last;) {
     const Piece piece = plan.layout.piece(begin);
     const int64_t end = std::min(last, piece.end());
     if (end - begin > piece.threads) {
-      filler.rows(piece, begin, end);
+      filler.fill_rows(piece, begin, end);
     } else {
       fill_runs(begin - region.base, end - begin);
     }

@@ -15,14 +15,14 @@ using LaneWords = std::array<const uint32_t*, 4>;
 using LaneOutputs = std::array<uint8_t*, 4>;
 
 /// A transform by the distribution's own definition, element by element.
-template <class Kind>
-void transform_by_definition(const Kind& kind, const LaneWords& words, int count,
-                             const LaneOutputs& out) {
-  const int size = item_size(kind.dtype);
-  for (int lane = 0; lane < kind.lanes; ++lane) {
+template <class DistributionType>
+void transform_by_definition(const DistributionType& distribution, const LaneWords& words,
+                             int count, const LaneOutputs& out) {
+  const int size = item_size(distribution.dtype);
+  for (int lane = 0; lane < distribution.lanes; ++lane) {
     for (int i = 0; out[lane] != nullptr && i < count; ++i) {
       const Words call{words[0][i], words[1][i], words[2][i], words[3][i]};
-      store_encoded(out[lane] + i * size, kind.value(call, lane), size);
+      store_encoded(out[lane] + i * size, distribution.value(call, lane), size);
     }
   }
 }

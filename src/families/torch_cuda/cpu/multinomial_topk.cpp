@@ -16,10 +16,10 @@ namespace {
 using simd::kTile;
 
 /// The best entries of a row so far, as a heap whose top is the worst.
-class Leaders {
+class TopEntries {
  public:
   /// It starts full of scores of 0, so zero weights need no offer.
-  Leaders(SortEntry* entries, int64_t count) : entries_(entries), count_(count) {
+  TopEntries(SortEntry* entries, int64_t count) : entries_(entries), count_(count) {
     std::fill_n(entries, count, score_entry(0, 0));
   }
 
@@ -68,7 +68,7 @@ class TopkFinder {
         winners_(host_tensor({plan.rows, plan.samples, sizeof(SortEntry)}, DType::UInt8)) {}
 
   bool run(const Tensor& out) {
-    if (!among_few()) {
+    if (!with_nonzero_weights()) {
       const bool prunes = plan_.samples == 1 && dtype_ != DType::Float64 &&
                           plan_.source.region.is_one_run() && plan_.columns >= kShortestPrunedRow;
       prunes ? with_pruning() : with_every_draw();
@@ -77,8 +77,8 @@ class TopkFinder {
     const Elements results = Elements::of(out);
     parallel_for(plan_.rows, ceil_div(4096, plan_.samples), [&](int64_t begin, int64_t end) {
       for (int64_t row = begin; row < end; ++row) {
-        order_winners(winners(row), plan_.samples, [&](int64_t place, int64_t column) {
-          store(results.at(row * plan_.samples + place), column);
+        order_winners(winners(row), plan_.samples, [&](int64_t sample, int64_t column) {
+          store(results.at(row * plan_.samples + sample), column);
         });
       }
     });
@@ -92,37 +92,37 @@ class TopkFinder {
     return static_cast<SortEntry*>(winners_.data()) + row * plan_.samples;
   }
 
-  /// Calls scan(row, leaders, counts) for each row, until one returns false. The scan shows every
+  /// Calls scan(row, top, counts) for each row, until one returns false. The scan shows every
   /// nonzero weight to counts(), which checks it and says whether to offer it.
   template <class Scan>
   bool by_rows(int64_t grain, const Scan& scan) {
     std::atomic<bool> finished{true};
     parallel_for(plan_.rows, ceil_div(grain, plan_.columns), [&](int64_t begin, int64_t end) {
       for (int64_t row = begin; row < end && finished; ++row) {
-        Leaders leaders(winners(row), plan_.samples);
+        TopEntries top(winners(row), plan_.samples);
         bool any = false;
-        const bool whole = scan(row, leaders, [&](double weight) {
+        const bool whole = scan(row, top, [&](double weight) {
           if (!is_weight(weight)) valid_ = false;
           any = any || weight > 0;
           return weight > 0;
         });
         if (!whole) finished = false;
         if (whole && !any) valid_ = false;
-        leaders.finish();
+        top.finish();
       }
     });
     return finished;
   }
 
   /// Draws for the nonzero weights alone, as after top-k. False once a row has too many for that.
-  bool among_few() {
+  bool with_nonzero_weights() {
     constexpr int kWords = 2048;
     constexpr int kAlwaysFew = 256;
     constexpr int kOneIn = 64;
     const int size = item_size(dtype_);
     const int per_block = 4 * kWords / size;
     if (plan_.columns < kAlwaysFew * 4 && plan_.rows * plan_.columns > kAlwaysFew) return false;
-    return by_rows(1 << 17, [&](int64_t row, Leaders& leaders, const auto& counts) {
+    return by_rows(1 << 17, [&](int64_t row, TopEntries& top, const auto& counts) {
       int allowed = kAlwaysFew;
       for (int64_t first = 0; first < plan_.columns; first += per_block) {
         const auto count = static_cast<int>(std::min<int64_t>(per_block, plan_.columns - first));
@@ -134,16 +134,16 @@ class TopkFinder {
           std::fill(buffer + count * size, buffer + 4 * words, uint8_t{0});
           block = buffer;
         }
-        uint16_t places[kWords + simd::kPad];
-        const int found = shared_kernels_.find_nonzero(block, words, allowed, places);
+        uint16_t positions[kWords + simd::kPad];
+        const int found = shared_kernels_.find_nonzero(block, words, allowed, positions);
         if (found > allowed) return false;
         allowed += kWords / kOneIn - found;
         // A word is two 16-bit weights, or half a float64 one.
         for (int k = 0, i = 0; k < found; ++k) {
-          for (i = std::max(i, 4 * places[k] / size); i * size < 4 * places[k] + 4; ++i) {
+          for (i = std::max(i, 4 * positions[k] / size); i * size < 4 * positions[k] + 4; ++i) {
             const double weight = load_double(block + i * size, dtype_);
             if (counts(weight))
-              leaders.offer(plan_.score_at(weight, row * plan_.columns + first + i), first + i);
+              top.offer(plan_.score_at(weight, row * plan_.columns + first + i), first + i);
           }
         }
       }
@@ -155,7 +155,7 @@ class TopkFinder {
     const Tensor noise = host_tensor({plan_.rows, plan_.columns}, plan_.noise.dtype);
     fill_noise(noise);
     const Elements draws = Elements::of(noise);
-    by_rows(1 << 13, [&](int64_t row, Leaders& leaders, const auto& counts) {
+    by_rows(1 << 13, [&](int64_t row, TopEntries& top, const auto& counts) {
       cpu::for_each_block(0, plan_.columns, kTile, [&](int64_t first, int count) {
         double weights[kTile];
         double divisors[kTile];
@@ -164,8 +164,8 @@ class TopkFinder {
         for (int i = 0; i < count; ++i) {
           // Rounding cannot lift a quotient above a score that it is below.
           const double quotient = weights[i] / divisors[i];
-          if (counts(weights[i]) && quotient > leaders.worst_score())
-            leaders.offer(round_to(noise.dtype(), quotient), first + i);
+          if (counts(weights[i]) && quotient > top.worst_score())
+            top.offer(round_to(noise.dtype(), quotient), first + i);
         }
       });
       return true;
@@ -201,8 +201,8 @@ class TopkFinder {
                              lanes > 2, ahead);
         for (; slot.lane < lanes; ++slot.lane) {
           const int64_t first = piece.index(slot);
-          contend(first, static_cast<int>(std::min<int64_t>(threads, piece.end() - first)),
-                  call.words()[slot.lane], best.data());
+          score_contenders(first, static_cast<int>(std::min<int64_t>(threads, piece.end() - first)),
+                           call.words()[slot.lane], best.data());
         }
       });
     }
@@ -213,7 +213,8 @@ class TopkFinder {
     }
   }
 
-  void contend(int64_t position, int count, const uint32_t* words, std::atomic<uint64_t>* best) {
+  void score_contenders(int64_t position, int count, const uint32_t* words,
+                        std::atomic<uint64_t>* best) {
     cpu::Buffer<kTile> buffer;
     alignas(64) float widened[kTile];
     const uint8_t* weights = blocks_.read(position, count, buffer.bytes);
@@ -227,7 +228,7 @@ class TopkFinder {
       for (;; ++i) {
         uint64_t held = best[row].load(std::memory_order_relaxed);
         i = kernels_.next_contender(weights, words, plan_.noise.of_complement, static_cast<int>(i),
-                                    end, bar_of(held));
+                                    end, score_to_beat(held));
         if (i == end) break;
         const auto weight = load<float>(weights + 4 * i);
         if (!is_weight(weight)) valid_ = false;
@@ -245,7 +246,7 @@ class TopkFinder {
 
   /// The score that a contender must be able to reach. The bound's slack is relative, so it does
   /// not hold where scores are subnormal or overflow.
-  float bar_of(uint64_t key) const {
+  float score_to_beat(uint64_t key) const {
     const float score = key == 0 ? 0 : bit_cast<float>(high_word(key) - 1);
     const bool half = plan_.noise.dtype == DType::Float16;
     if (score < (half ? 0x1p-14F : 0x1p-100F)) return 0;

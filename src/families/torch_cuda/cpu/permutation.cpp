@@ -57,30 +57,31 @@ class Sorter {
     const int64_t shares = std::min<int64_t>(ceil_div(plan_.count, kShare), 256);
     const int64_t length = ceil_div(plan_.count, shares);
     const int64_t bins = std::ssize(starts_) - 1;
-    std::vector<uint32_t> places(shares * bins);
+    std::vector<uint32_t> next_slots(shares * bins);
     const auto for_each_key = [&](const auto& f) {
       parallel_for(shares, 1, [&](int64_t first, int64_t last) {
         for (int64_t share = first; share < last; ++share) {
-          uint32_t* own = places.data() + share * bins;
+          uint32_t* slots_of_share = next_slots.data() + share * bins;
           const Ranks ranks = ranks_;
           const int bits = bin_bits_;
           for (int64_t i = share * length, end = std::min(i + length, plan_.count); i < end; ++i) {
-            const uint64_t turned = std::rotl(ranks[i], bits);
-            f(own[low_word(turned) & ((1U << bits) - 1)], (turned & ~Entry{UINT32_MAX}) | i);
+            const uint64_t rotated = std::rotl(ranks[i], bits);
+            f(slots_of_share[low_word(rotated) & ((1U << bits) - 1)],
+              (rotated & ~Entry{UINT32_MAX}) | i);
           }
         }
       });
     };
-    for_each_key([](uint32_t& place, Entry /*entry*/) { ++place; });
+    for_each_key([](uint32_t& slot, Entry /*entry*/) { ++slot; });
     uint32_t total = 0;
     for (int64_t bin = 0; bin < bins; starts_[++bin] = total) {
       for (int64_t share = 0; share < shares; ++share)
-        total += std::exchange(places[share * bins + bin], total);
+        total += std::exchange(next_slots[share * bins + bin], total);
     }
-    for_each_key([dealt = dealt_](uint32_t& place, Entry entry) {
+    for_each_key([dealt = dealt_](uint32_t& slot, Entry entry) {
       // There are more bins than the processor's own prefetcher follows.
-      __builtin_prefetch(dealt + place + 8, 1);
-      dealt[place++] = entry;
+      __builtin_prefetch(dealt + slot + 8, 1);
+      dealt[slot++] = entry;
     });
   }
 

@@ -6,7 +6,7 @@ namespace scalar {
 
 void transform(const AnyDistribution& distribution, const LaneWords& words, int count,
                const LaneOutputs& out) {
-  std::visit([&](const auto& kind) { transform_by_definition(kind, words, count, out); },
+  std::visit([&](const auto& concrete) { transform_by_definition(concrete, words, count, out); },
              distribution);
 }
 

@@ -11,10 +11,10 @@
 namespace samebits::detail::torch_cuda {
 
 /// Any region into any layout. An item is an element.
-template <class Kind>
+template <class DistributionType>
 struct FillAnywhereKernel {
   FillSource source;
-  Kind distribution;
+  DistributionType distribution;
   Elements out;
 
   SAMEBITS_HD void operator()(int64_t position) const {
@@ -22,11 +22,11 @@ struct FillAnywhereKernel {
   }
 };
 
-template <class Kind, class T, int Lanes>
+template <class DistributionType, class T, int Lanes>
 constexpr bool has_rows_kernel() {
   bool found = false;
-  for (const DType dtype : Kind::kDTypes)
-    found = found || (item_size(dtype) == sizeof(T) && Kind::is_common(dtype, Lanes));
+  for (const DType dtype : DistributionType::kDTypes)
+    found = found || (item_size(dtype) == sizeof(T) && DistributionType::is_common(dtype, Lanes));
   return found;
 }
 
@@ -44,11 +44,11 @@ struct RowRange {
 };
 
 /// An item is one call of as many of the named GPU's threads as fill a pack. It stores one a lane.
-template <class Kind, class T, int Lanes>
+template <class DistributionType, class T, int Lanes>
 struct FillRowsKernel : RowRange {
   static constexpr int kThreads = cuda::Pack<T>::kCount;
 
-  Kind distribution;
+  DistributionType distribution;
 
   SAMEBITS_HD void operator()(int64_t item) const {
     // Constant members let the compiler drop the branches of value().
@@ -64,13 +64,13 @@ struct FillRowsKernel : RowRange {
 
  private:
   static constexpr bool kOnlyFloats =
-      std::all_of(Kind::kDTypes.begin(), Kind::kDTypes.end(), is_floating);
+      std::all_of(DistributionType::kDTypes.begin(), DistributionType::kDTypes.end(), is_floating);
 
   SAMEBITS_HD void draw(int64_t item, DType dtype) const {
     const int64_t packs_per_row = piece.threads / kThreads;
     const int64_t call = (first_pack + item) / packs_per_row;
     const int64_t thread = (first_pack + item - call * packs_per_row) * kThreads;
-    Kind constant = distribution;
+    DistributionType constant = distribution;
     constant.lanes = Lanes;
     constant.dtype = dtype;
     cuda::Pack<T> packs[Lanes];

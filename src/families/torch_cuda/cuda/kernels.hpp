@@ -9,20 +9,21 @@
 
 namespace samebits::detail::torch_cuda {
 
-template <class Kind, class T, int Lanes>
+template <class DistributionType, class T, int Lanes>
 using RowsIfCommon =
-    std::conditional_t<has_rows_kernel<Kind, T, Lanes>(),
-                       cuda::KernelList<FillRowsKernel<Kind, T, Lanes>>, cuda::KernelList<>>;
+    std::conditional_t<has_rows_kernel<DistributionType, T, Lanes>(),
+                       cuda::KernelList<FillRowsKernel<DistributionType, T, Lanes>>,
+                       cuda::KernelList<>>;
 
-template <class Kind, class... T>
+template <class DistributionType, class... T>
 constexpr auto rows_kernels() {
-  return ((RowsIfCommon<Kind, T, 2>() + RowsIfCommon<Kind, T, 4>()) + ...);
+  return ((RowsIfCommon<DistributionType, T, 2>() + RowsIfCommon<DistributionType, T, 4>()) + ...);
 }
 
-template <class... Kinds>
-constexpr auto fill_kernels(const std::variant<Kinds...>* /*list*/) {
-  return (cuda::KernelList<FillAnywhereKernel<Kinds>...>() + ... +
-          rows_kernels<Kinds, uint8_t, uint16_t, uint32_t, uint64_t>());
+template <class... DistributionTypes>
+constexpr auto fill_kernels(const std::variant<DistributionTypes...>* /*list*/) {
+  return (cuda::KernelList<FillAnywhereKernel<DistributionTypes>...>() + ... +
+          rows_kernels<DistributionTypes, uint8_t, uint16_t, uint32_t, uint64_t>());
 }
 
 using FillKernels = decltype(fill_kernels(static_cast<AnyDistribution*>(nullptr)));

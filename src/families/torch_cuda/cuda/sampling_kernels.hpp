@@ -65,8 +65,8 @@ struct StoreWinnersKernel {
   Elements out;
 
   SAMEBITS_HD void operator()(int64_t row) const {
-    order_winners(entries + row * columns, samples, [&](int64_t place, int64_t column) {
-      store(out.at(row * samples + place), column);
+    order_winners(entries + row * columns, samples, [&](int64_t sample, int64_t column) {
+      store(out.at(row * samples + sample), column);
     });
   }
 };

@@ -9,15 +9,16 @@ namespace samebits::detail::torch_cuda {
 namespace {
 
 /// Launches the FillRowsKernel of a distribution. It returns false if there is none.
-template <class Kind>
-bool launch_rows(cuda::Queue queue, const RowRange& range, const Kind& distribution,
+template <class DistributionType>
+bool launch_rows(cuda::Queue queue, const RowRange& range, const DistributionType& distribution,
                  int64_t items) {
   bool launched = false;
   with_unsigned_type(item_size(distribution.dtype), [&]<class T>(T) {
     const auto consider = [&]<int Lanes> {
-      if constexpr (has_rows_kernel<Kind, T, Lanes>()) {
+      if constexpr (has_rows_kernel<DistributionType, T, Lanes>()) {
         if (distribution.lanes != Lanes) return;
-        CudaKernels::launch(queue, FillRowsKernel<Kind, T, Lanes>{range, distribution}, items);
+        CudaKernels::launch(queue, FillRowsKernel<DistributionType, T, Lanes>{range, distribution},
+                            items);
         launched = true;
       }
     };
@@ -30,9 +31,10 @@ bool launch_rows(cuda::Queue queue, const RowRange& range, const Kind& distribut
 void launch_fill(cuda::Queue queue, const FillPlan& plan, const Tensor& out) {
   const auto anywhere = [&] {
     std::visit(
-        [&]<class Kind>(const Kind& kind) {
-          CudaKernels::launch(queue, FillAnywhereKernel<Kind>{plan, kind, Elements::of(out)},
-                              out.size());
+        [&]<class DistributionType>(const DistributionType& concrete) {
+          CudaKernels::launch(
+              queue, FillAnywhereKernel<DistributionType>{plan, concrete, Elements::of(out)},
+              out.size());
         },
         plan.distribution);
   };
@@ -57,8 +59,8 @@ void launch_fill(cuda::Queue queue, const FillPlan& plan, const Tensor& out) {
                          end,
                          first_pack,
                          cuda::bytes_of(out) + (begin - plan.region.base) * size};
-    const auto rows = [&](const auto& kind) {
-      return launch_rows(queue, range, kind, last_pack - first_pack + 1);
+    const auto rows = [&](const auto& concrete) {
+      return launch_rows(queue, range, concrete, last_pack - first_pack + 1);
     };
     if (!std::visit(rows, plan.distribution)) return anywhere();
     begin = end;

@@ -1,9 +1,10 @@
 // The vector form of bernoulli.hpp.
 
-inline void one_word_lane(const Bernoulli& t, const uint32_t* words, int count, uint8_t* out) {
-  const auto one = static_cast<uint32_t>(encode_integer(1, t.dtype));
-  const uint32_t threshold = t.threshold;
-  with_unsigned_type(item_size(t.dtype), [=]<class T>(T) HWY_ATTR {
+inline void one_word_lane(const Bernoulli& bernoulli, const uint32_t* words, int count,
+                          uint8_t* out) {
+  const auto one = static_cast<uint32_t>(encode_integer(1, bernoulli.dtype));
+  const uint32_t threshold = bernoulli.threshold;
+  with_unsigned_type(item_size(bernoulli.dtype), [=]<class T>(T) HWY_ATTR {
     for (int i = 0; i < count; i += kLanes32) {
       const auto hit = hn::Lt(hn::LoadU(du32, words + i), splat32(threshold));
       store_narrowed<T>(hn::IfThenElseZero(hit, splat32(one)), out + i * sizeof(T));
@@ -11,11 +12,11 @@ inline void one_word_lane(const Bernoulli& t, const uint32_t* words, int count, 
   });
 }
 
-inline void two_word_lane(const Bernoulli& t, const uint32_t* a, const uint32_t* b, int count,
-                          uint8_t* out) {
-  const F64 p = splat(t.p);
-  const U64 one = splat64(encode_integer(1, t.dtype));
-  const int size = item_size(t.dtype);
+inline void two_word_lane(const Bernoulli& bernoulli, const uint32_t* a, const uint32_t* b,
+                          int count, uint8_t* out) {
+  const F64 p = splat(bernoulli.p);
+  const U64 one = splat64(encode_integer(1, bernoulli.dtype));
+  const int size = item_size(bernoulli.dtype);
   alignas(64) uint64_t hits[kTile];
   uint8_t* wide = size == 8 ? out : reinterpret_cast<uint8_t*>(hits);
   for (int i = 0; i < count; i += kLanes64) {

@@ -1,6 +1,6 @@
 // The vector form of cauchy.hpp.
 
-inline void one_word_lane(const Cauchy& t, const uint32_t* words, int count, uint8_t* out) {
+inline void one_word_lane(const Cauchy& cauchy, const uint32_t* words, int count, uint8_t* out) {
   alignas(64) float angles[kTile];
   alignas(64) float sines[kTile];
   alignas(64) float secants[kTile];
@@ -13,9 +13,10 @@ inline void one_word_lane(const Cauchy& t, const uint32_t* words, int count, uin
   }
   sines_cosines(sines, count, sines, secants);
   reciprocals(secants, count, secants);
-  store_floats(t.dtype, count, out, [&, sigma = t.sigma, median = t.median](int i) HWY_ATTR {
-    const F32 size = hn::Mul(hn::Load(df32, sines + i), hn::Load(df32, secants + i));
-    return hn::MulAdd(hn::CopySignToAbs(size, hn::Load(df32, angles + i)), splat(sigma),
-                      splat(median));
-  });
+  store_floats(cauchy.dtype, count, out,
+               [&, sigma = cauchy.sigma, median = cauchy.median](int i) HWY_ATTR {
+                 const F32 size = hn::Mul(hn::Load(df32, sines + i), hn::Load(df32, secants + i));
+                 return hn::MulAdd(hn::CopySignToAbs(size, hn::Load(df32, angles + i)),
+                                   splat(sigma), splat(median));
+               });
 }

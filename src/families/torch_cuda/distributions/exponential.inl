@@ -1,8 +1,9 @@
 // The vector form of exponential.hpp.
 
 template <class Format, bool OfComplement>
-HWY_INLINE void exponentials(const Exponential& t, const uint32_t* words, int count, uint8_t* out) {
-  const F32 scale = splat(static_cast<float>(t.scale));
+HWY_INLINE void exponentials(const Exponential& exponential, const uint32_t* words, int count,
+                             uint8_t* out) {
+  const F32 scale = splat(static_cast<float>(exponential.scale));
   const F32 least = splat(Exponential::kLeast);
   const auto uniform = [=](int i) HWY_ATTR {
     const U32 word = hn::LoadU(du32, words + i);
@@ -34,19 +35,20 @@ HWY_INLINE void exponentials(const Exponential& t, const uint32_t* words, int co
   }
 }
 
-inline void one_word_lane(const Exponential& t, const uint32_t* words, int count, uint8_t* out) {
-  with_format(t.dtype, [&]<class Format>(Format) HWY_ATTR {
-    t.of_complement ? exponentials<Format, true>(t, words, count, out)
-                    : exponentials<Format, false>(t, words, count, out);
+inline void one_word_lane(const Exponential& exponential, const uint32_t* words, int count,
+                          uint8_t* out) {
+  with_format(exponential.dtype, [&]<class Format>(Format) HWY_ATTR {
+    exponential.of_complement ? exponentials<Format, true>(exponential, words, count, out)
+                              : exponentials<Format, false>(exponential, words, count, out);
   });
 }
 
-inline void two_word_lane(const Exponential& t, const uint32_t* a, const uint32_t* b, int count,
-                          uint8_t* out) {
+inline void two_word_lane(const Exponential& exponential, const uint32_t* a, const uint32_t* b,
+                          int count, uint8_t* out) {
   for (int i = 0; i < count; i += kLanes64) {
     const F64 u = uniform64(a + i, b + i);
     const F64 x = hn::IfThenElse(hn::Lt(u, splat(1 - Exponential::kLeast64)), hn::Neg(log64(u)),
                                  splat(Exponential::kLeast64));
-    store_bytes(hn::Mul(splat(t.scale), x), out + 8 * i);
+    store_bytes(hn::Mul(splat(exponential.scale), x), out + 8 * i);
   }
 }

@@ -4,10 +4,10 @@
 // over a tile: one fused loop has too long a chain of dependences, and too many constants.
 
 template <class Format, bool Sine, bool Cosine>
-HWY_INLINE void store_normals(const Normal& t, const float* log, const Phases& phases, int count,
-                              uint8_t* sines, uint8_t* cosines) {
-  const F32 std = splat(static_cast<float>(t.std));
-  const F32 mean = splat(static_cast<float>(t.mean));
+HWY_INLINE void store_normals(const Normal& normal, const float* log, const Phases& phases,
+                              int count, uint8_t* sines, uint8_t* cosines) {
+  const F32 std = splat(static_cast<float>(normal.std));
+  const F32 mean = splat(static_cast<float>(normal.mean));
   for (int i = 0; i < count; i += kLanes32) {
     const SineCosine unit = sine_unit(phases, i);
     // The root has a slow unit of its own, so it costs least in the longest pass. A power of two
@@ -25,7 +25,7 @@ HWY_INLINE void store_normals(const Normal& t, const float* log, const Phases& p
 }
 
 /// Two lanes from two words. Either output may be null.
-inline void normal32(const Normal& t, const uint32_t* a, const uint32_t* b, int count,
+inline void normal32(const Normal& normal, const uint32_t* a, const uint32_t* b, int count,
                      uint8_t* sines, uint8_t* cosines) {
   alignas(64) float log[kTile];
   Phases phases;
@@ -36,21 +36,21 @@ inline void normal32(const Normal& t, const uint32_t* a, const uint32_t* b, int 
   }
   logs(log, count, log);
   store_squares(phases, count, cosines != nullptr);
-  with_format(t.dtype, [&]<class Format>(Format) HWY_ATTR {
+  with_format(normal.dtype, [&]<class Format>(Format) HWY_ATTR {
     if (cosines == nullptr) {
-      store_normals<Format, true, false>(t, log, phases, count, sines, cosines);
+      store_normals<Format, true, false>(normal, log, phases, count, sines, cosines);
     } else if (sines == nullptr) {
-      store_normals<Format, false, true>(t, log, phases, count, sines, cosines);
+      store_normals<Format, false, true>(normal, log, phases, count, sines, cosines);
     } else {
-      store_normals<Format, true, true>(t, log, phases, count, sines, cosines);
+      store_normals<Format, true, true>(normal, log, phases, count, sines, cosines);
     }
   });
 }
 
 /// Box-Muller in float64. It follows log64 and sine_pi64 step by step.
-inline void normal64(const Normal& t, const LaneWords& words, int count, LaneOutputs out) {
-  const F64 std = splat(t.std);
-  const F64 mean = splat(t.mean);
+inline void normal64(const Normal& normal, const LaneWords& words, int count, LaneOutputs out) {
+  const F64 std = splat(normal.std);
+  const F64 mean = splat(normal.mean);
   alignas(64) double radii[kTile];
   for (int i = 0; i < count; i += kLanes64) {
     const F64 log = log64(uniform64(words[0] + i, words[1] + i));
@@ -78,10 +78,11 @@ inline void normal64(const Normal& t, const LaneWords& words, int count, LaneOut
   }
 }
 
-inline void all_lanes(const Normal& t, const LaneWords& words, int count, const LaneOutputs& out) {
-  if (t.lanes == 2) return normal64(t, words, count, out);
+inline void all_lanes(const Normal& normal, const LaneWords& words, int count,
+                      const LaneOutputs& out) {
+  if (normal.lanes == 2) return normal64(normal, words, count, out);
   for (int lane = 0; lane < 4; lane += 2) {
     if (out[lane] == nullptr && out[lane + 1] == nullptr) continue;
-    normal32(t, words[lane], words[lane + 1], count, out[lane], out[lane + 1]);
+    normal32(normal, words[lane], words[lane + 1], count, out[lane], out[lane + 1]);
   }
 }

@@ -17,13 +17,13 @@ HWY_INLINE U64 multiply_low(U64 a, U64 b) {
 }
 
 /// `high` is null for 32-bit draws.
-inline void two_word_lane(const Randint& t, const uint32_t* high, const uint32_t* low, int count,
-                          uint8_t* out) {
+inline void two_word_lane(const Randint& randint, const uint32_t* high, const uint32_t* low,
+                          int count, uint8_t* out) {
   // Barrett's reduction: the quotient it finds is right, or one too small.
-  const U64 range = splat64(t.range);
-  const U64 inverse = splat64(t.range == 0 ? 0 : UINT64_MAX / t.range);
-  const U64 base = splat64(static_cast<uint64_t>(t.base));
-  const DType dtype = t.dtype;
+  const U64 range = splat64(randint.range);
+  const U64 inverse = splat64(randint.range == 0 ? 0 : UINT64_MAX / randint.range);
+  const U64 base = splat64(static_cast<uint64_t>(randint.base));
+  const DType dtype = randint.dtype;
   alignas(64) int64_t wide[kTile];
   uint8_t* values = dtype == DType::Int64 ? out : reinterpret_cast<uint8_t*>(wide);
   for (int i = 0; i < count; i += kLanes64) {
@@ -41,6 +41,6 @@ inline void two_word_lane(const Randint& t, const uint32_t* high, const uint32_t
   });
 }
 
-inline void one_word_lane(const Randint& t, const uint32_t* words, int count, uint8_t* out) {
-  two_word_lane(t, nullptr, words, count, out);
+inline void one_word_lane(const Randint& randint, const uint32_t* words, int count, uint8_t* out) {
+  two_word_lane(randint, nullptr, words, count, out);
 }

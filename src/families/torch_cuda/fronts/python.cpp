@@ -46,9 +46,9 @@ void bind_torch_cuda_by_hand(nb::module_& module) {
       [=](handle name) { return as_tuple(find_gpu(Argument("find_gpu", "name", name).gpu())); },
       nb::arg().none());
   module.def("gpu_names", [](std::string_view name) {
-    const std::string_view own = find_gpu(name).name;
+    const std::string_view listed_name = find_gpu(name).name;
     for (const GpuRow& row : kGpuRows) {
-      if (row.gpu.name == own) return row.other_names;
+      if (row.gpu.name == listed_name) return row.other_names;
     }
     return std::string_view("");
   });

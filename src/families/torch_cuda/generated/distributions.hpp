@@ -20,7 +20,7 @@ namespace samebits::detail::torch_cuda {
 using AnyDistribution = std::variant<Normal, Uniform, Randint, Bernoulli, Exponential, LogNormal,
                                      Cauchy, Geometric, RreluSlope>;
 
-inline const Distribution& common_part(const AnyDistribution& any) {
+inline const Distribution& as_distribution(const AnyDistribution& any) {
   return std::visit([](const Distribution& base) -> const Distribution& { return base; }, any);
 }
 

@@ -74,10 +74,10 @@ Tensor draw_attention_dropout_mask(GeneratorLease& lease, const Shape& shape, do
 }
 
 OutputShapes infer_attention_dropout_mask(const Arguments& arguments) {
-  const std::optional<Shape> part = infer_fill(arguments).front();
-  if (part) check_rank(*part);
+  const std::optional<Shape> local = infer_fill(arguments).front();
+  if (local) check_rank(*local);
   is_flash(arguments.get<std::string>("backend"));
-  return {Shape{arguments.known("shape") ? packed_mask_bytes(part->count()) : ops::kUnknown}};
+  return {Shape{arguments.known("shape") ? packed_mask_bytes(local->count()) : ops::kUnknown}};
 }
 
 }  // namespace samebits::detail::torch_cuda

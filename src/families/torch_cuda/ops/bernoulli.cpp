@@ -51,12 +51,12 @@ Tensor draw_bernoulli(GeneratorLease& lease, const Shape& shape, const Operand& 
 
   call.check_range("p", chances, 0, 1, "in [0, 1]");
   const Box box = resolve(options.region, shape);
-  const Tensor part = operand_part(chances, shape, options.region);
+  const Tensor local_p = operand_in_region(chances, shape, options.region);
   Tensor y = call.output(options.out, box.shape, dtype);
-  check_overlap(y, "p", part, InPlace::Allowed);
+  check_overlap(y, "p", local_p, InPlace::Allowed);
   check_layouts(call, shape, chances, y);
   const Cursor cursor = lease.reserve(count > 0 ? kTensorBernoulliIncrement : 0);
-  call.run(TensorBernoulli{cursor, IndexMap::of(box, dense_strides(shape)), part, y});
+  call.run(TensorBernoulli{cursor, IndexMap::of(box, dense_strides(shape)), local_p, y});
   return y;
 }
 

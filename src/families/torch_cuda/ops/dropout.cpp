@@ -49,14 +49,14 @@ void check_layout_of_x(const Call& call, const TorchRelease& release, const Tens
   if (!given) return;
   // With gaps the GPU loads one element at a time, as it does from an odd offset. The gaps and the
   // offset of a part say nothing of the whole tensor's.
-  int64_t own_offset = given->is_dense() ? given->layout().storage_offset : 1;
-  if (whole != x.shape()) own_offset = 0;
+  int64_t offset_of_x = given->is_dense() ? given->layout().storage_offset : 1;
+  if (whole != x.shape()) offset_of_x = 0;
   const auto width = [&](int64_t offset) {
     return load_width(release, x.dtype(), whole.count(),
                       names_offset ? options.storage_offset : offset);
   };
   const Shape order = given->dense_order();
-  const bool offset_matters = own_offset != 0 && width(own_offset) != width(0);
+  const bool offset_matters = offset_of_x != 0 && width(offset_of_x) != width(0);
   const bool order_matters = !options.dim_order && given->reorders(order) && width(0) > 1;
   if (!offset_matters && !order_matters) return;
   const auto arguments = [&](const Shape& dim_order, int64_t storage_offset) {
@@ -64,7 +64,7 @@ void check_layout_of_x(const Call& call, const TorchRelease& release, const Tens
                   order_matters && offset_matters ? ", " : "",
                   offset_matters ? concat("storage_offset=", storage_offset) : "");
   };
-  given->refuse(arguments(order, own_offset), arguments(row_major(x.rank()), 0));
+  given->refuse(arguments(order, offset_of_x), arguments(row_major(x.rank()), 0));
 }
 
 }  // namespace
@@ -79,9 +79,9 @@ DropoutResult draw_dropout(GeneratorLease& lease, const Tensor& x, double p,
     fail_value("storage_offset must be at least 0, got ", options.storage_offset);
   }
   const Shape& whole = options.global_shape ? *options.global_shape : x.shape();
-  const Box part = local_view(x.shape(), options.global_shape, options.region);
+  const Box local = local_view(x.shape(), options.global_shape, options.region);
   const Shape noise = noise_shape_within(options.noise_shape, whole);
-  const Box drawn = options.noise_shape ? noise_part(noise, part) : part;
+  const Box drawn = options.noise_shape ? noise_region(noise, local) : local;
   Shape strides = dense_strides(noise);
   const bool random = p > 0 && p < 1;
   if (random && x.size() > 0 && !options.noise_shape)

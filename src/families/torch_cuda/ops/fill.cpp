@@ -7,7 +7,7 @@ namespace samebits::detail::torch_cuda {
 namespace {
 
 bool uses_fill_kernel(const AnyDistribution& distribution) {
-  return std::visit([](const auto& kind) { return kind.kUsesFillKernel; }, distribution);
+  return std::visit([](const auto& concrete) { return concrete.kUsesFillKernel; }, distribution);
 }
 
 void check_layout_of_out(const Call& call, const Shape& shape, const Tensor& out,
@@ -31,7 +31,7 @@ void check_layout_of_out(const Call& call, const Shape& shape, const Tensor& out
 FillLayout fill_layout(const GeneratorLease& lease, const AnyDistribution& distribution,
                        int64_t count) {
   const TorchRelease& release = lease.release();
-  const auto [dtype, lanes] = common_part(distribution);
+  const auto [dtype, lanes] = as_distribution(distribution);
 
   const int64_t resident = lease.resident_threads(count);
   const int64_t largest =
@@ -56,7 +56,7 @@ Tensor fill(Call& call, GeneratorLease& lease, const AnyDistribution& distributi
             const NormalArguments* moments) {
   const Box box = resolve(region, shape);
   const FillLayout layout = fill_layout(lease, distribution, shape.count());
-  Tensor y = call.output(out, box.shape, common_part(distribution).dtype);
+  Tensor y = call.output(out, box.shape, as_distribution(distribution).dtype);
   if (uses_fill_kernel(distribution)) check_layout_of_out(call, shape, y, moments);
   const Cursor cursor = lease.reserve(layout.increment());
   const FillPlan plan{{cursor, layout, IndexMap::of(box, dense_strides(shape))}, distribution};

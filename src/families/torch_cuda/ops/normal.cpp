@@ -5,11 +5,11 @@ namespace samebits::detail::torch_cuda {
 
 Tensor draw_normal(GeneratorLease& lease, const Shape& shape, const NormalOptions& options) {
   Call call(options.execution);
-  const NormalArguments given(call, shape, options);
-  const Normal first_step =
-      Normal::of(lease.release(), options.dtype, given.fill_mean(), given.fill_std());
-  return fill(call, lease, first_step, shape, options.region, options.out,
-              given.in_steps() ? &given : nullptr);
+  const NormalArguments moments(call, shape, options);
+  const Normal distribution =
+      Normal::of(lease.release(), options.dtype, moments.fill_mean(), moments.fill_std());
+  return fill(call, lease, distribution, shape, options.region, options.out,
+              moments.in_steps() ? &moments : nullptr);
 }
 
 }  // namespace samebits::detail::torch_cuda

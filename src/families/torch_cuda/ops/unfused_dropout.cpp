@@ -38,20 +38,20 @@ void draw_mask(const Call& call, GeneratorLease& lease, DType dtype, double p, c
   call.run(PackMask{flags, mask});
 }
 
-enum class Steps { Plain, Alpha };
+enum class DropoutForm { Plain, Alpha };
 
 /// Options with a dim_order are those of a dropout by element. The others drop whole channels.
 template <class Options>
-DropoutResult drop(GeneratorLease& lease, const Tensor& x, double p, Steps kind,
+DropoutResult drop(GeneratorLease& lease, const Tensor& x, double p, DropoutForm form,
                    const Options& options) {
   constexpr bool kByElement = requires { options.dim_order; };
   Call call(options.execution);
   call.input("x", x, kFloats);
   check_probability(p);
-  const Box part = local_view(x.shape(), options.global_shape, options.region);
+  const Box local = local_view(x.shape(), options.global_shape, options.region);
   const Shape whole = options.global_shape.value_or(x.shape());
   const Shape noise = kByElement ? whole : channel_shape(whole);
-  const Box drawn = kByElement ? part : noise_part(noise, part);
+  const Box drawn = kByElement ? local : noise_region(noise, local);
   const bool random = p > 0 && p < 1 && whole.count() > 0;
   std::optional<Shape> order;
   if constexpr (kByElement) {
@@ -69,7 +69,7 @@ DropoutResult drop(GeneratorLease& lease, const Tensor& x, double p, Steps kind,
   }
 
   const UnfusedSteps steps = !random ? UnfusedSteps{1}
-                             : kind == Steps::Alpha
+                             : form == DropoutForm::Alpha
                                  ? UnfusedSteps::alpha(x.dtype(), p)
                                  : UnfusedSteps::plain(lease.release(), x.dtype(), p);
   // The kernels multiply a dropped element by 0 times the factor.
@@ -91,7 +91,7 @@ DropoutResult drop(GeneratorLease& lease, const Tensor& x, double p, Steps kind,
   }
   draw_mask(call, lease, x.dtype(), p, noise, drawn, order, mask);
   call.run(ApplyMask{mask, bits, steps.factor, x, y});
-  if (kind == Steps::Alpha)
+  if (form == DropoutForm::Alpha)
     call.run(ShiftByMask{mask, bits, steps.kept_shift, steps.dropped_shift, y});
   return {y, mask};
 }
@@ -108,22 +108,22 @@ OutputShapes unfused_shapes(const Arguments& arguments, bool by_channel) {
 
 DropoutResult draw_inplace_dropout(GeneratorLease& lease, const Tensor& x, double p,
                                    const InplaceDropoutOptions& options) {
-  return drop(lease, x, p, Steps::Plain, options);
+  return drop(lease, x, p, DropoutForm::Plain, options);
 }
 
 DropoutResult draw_feature_dropout(GeneratorLease& lease, const Tensor& x, double p,
                                    const FeatureDropoutOptions& options) {
-  return drop(lease, x, p, Steps::Plain, options);
+  return drop(lease, x, p, DropoutForm::Plain, options);
 }
 
 DropoutResult draw_alpha_dropout(GeneratorLease& lease, const Tensor& x, double p,
                                  const AlphaDropoutOptions& options) {
-  return drop(lease, x, p, Steps::Alpha, options);
+  return drop(lease, x, p, DropoutForm::Alpha, options);
 }
 
 DropoutResult draw_feature_alpha_dropout(GeneratorLease& lease, const Tensor& x, double p,
                                          const FeatureAlphaDropoutOptions& options) {
-  return drop(lease, x, p, Steps::Alpha, options);
+  return drop(lease, x, p, DropoutForm::Alpha, options);
 }
 
 OutputShapes infer_dropout_by_element(const Arguments& arguments) {

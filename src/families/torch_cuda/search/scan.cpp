@@ -87,8 +87,8 @@ class Scanner {
     const Observed& observed = context_.observed;
     for (int i = observed.head() - 1; i >= 0; --i) {
       const Words words = philox(candidate.seed, i, candidate.offset / 4);
-      const uint64_t bits =
-          std::visit([&](const auto& kind) { return kind.value(words, 0); }, distribution.in_dtype);
+      const uint64_t bits = std::visit(
+          [&](const auto& concrete) { return concrete.value(words, 0); }, distribution.in_dtype);
       if (!observed.is_near(i, decode_double(bits, observed.dtype()))) return false;
     }
     return true;

@@ -38,7 +38,7 @@ TEST(Kernels, TransformsEqualTheDefinitionOnTheRarestWords) {
   std::mt19937 random(4);
   simd::WordTile tile;
   const auto run = [&](const Kernels& kernels, const AnyDistribution& any) {
-    const Distribution& t = common_part(any);
+    const Distribution& t = as_distribution(any);
     Tensor out = Tensor::empty({t.lanes, kTile}, t.dtype);
     LaneOutputs lanes{};
     for (int i = 0; i < t.lanes; ++i)

@@ -18,13 +18,14 @@ HWY_INLINE F32 mad(bool fused, F32 a, F32 b, F32 c) {
 }
 
 template <class Format>
-HWY_INLINE void uniforms(const Uniform& kind, const uint32_t* raw, int count, uint8_t* out) {
-  const Units units = Units::of(kind.digits);
-  const F32 start = splat(static_cast<float>(kind.start));
-  const F32 range = splat(static_cast<float>(kind.range));
-  const F32 top = splat(static_cast<float>(kind.top));
-  const F32 bottom = splat(static_cast<float>(kind.bottom));
-  const bool fused = kind.arithmetic.fuses();
+HWY_INLINE void uniforms(const Uniform& distribution, const uint32_t* raw, int count,
+                         uint8_t* out) {
+  const Units units = Units::of(distribution.digits);
+  const F32 start = splat(static_cast<float>(distribution.start));
+  const F32 range = splat(static_cast<float>(distribution.range));
+  const F32 top = splat(static_cast<float>(distribution.top));
+  const F32 bottom = splat(static_cast<float>(distribution.bottom));
+  const bool fused = distribution.arithmetic.fuses();
   for (int i = 0; i < count; i += kLanes32) {
     const F32 x = mad(fused, units.at(raw + i), range, start);
     Format::store(hn::IfThenElse(hn::Eq(Format::round(x), top), bottom, x),
@@ -57,9 +58,10 @@ inline void hit_bits(const uint32_t* raw, int count, uint64_t threshold, uint8_t
 }
 
 template <class T>
-HWY_INLINE void bernoullis(const Bernoulli& kind, const uint32_t* raw, int count, uint8_t* out) {
-  const U32 one = splat32(static_cast<uint32_t>(encode_integer(1, kind.dtype)));
-  const uint64_t threshold = kind.threshold;
+HWY_INLINE void bernoullis(const Bernoulli& distribution, const uint32_t* raw, int count,
+                           uint8_t* out) {
+  const U32 one = splat32(static_cast<uint32_t>(encode_integer(1, distribution.dtype)));
+  const uint64_t threshold = distribution.threshold;
   for (int i = 0; i < count; i += kLanes32)
     store_narrowed<T>(hn::IfThenElseZero(hits(raw + 2 * i, threshold), one), out + i * sizeof(T));
 }

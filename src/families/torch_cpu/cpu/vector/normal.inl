@@ -121,17 +121,17 @@ struct GlibcLanes {
 
 /// `Step` rounds each step. It runs as three passes, since one loop would wait on its long chain.
 template <class Functions, class Step, class Format>
-HWY_INLINE void block_normals(const BlockNormal& kind, const uint32_t* raw, int count,
+HWY_INLINE void block_normals(const BlockNormal& normal, const uint32_t* raw, int count,
                               uint8_t* out) {
   constexpr int kHalf = BlockNormal::kBlock / 2;
   constexpr bool kStepwise = !std::is_same_v<Step, Float32>;
   // A vector of 16 lanes takes a half of each of two blocks.
   constexpr bool kTwoBlocks = kLanes32 > kHalf;
   const auto element_of = [](int pair) { return pair + pair / kHalf * kHalf; };
-  const Units units = Units::of(kStepwise ? float_digits(kind.dtype) : 24);
-  const F32 std = splat(static_cast<float>(kind.std));
-  const F32 mean = splat(static_cast<float>(kind.mean));
-  const bool fused = kind.fused;
+  const Units units = Units::of(kStepwise ? float_digits(normal.dtype) : 24);
+  const F32 std = splat(static_cast<float>(normal.std));
+  const F32 mean = splat(static_cast<float>(normal.mean));
+  const bool fused = normal.fused;
   const int pairs = count / 2;
   alignas(64) float radii[kTile / 2];
   alignas(64) float angles[kTile / 2];
@@ -164,17 +164,17 @@ HWY_INLINE void block_normals(const BlockNormal& kind, const uint32_t* raw, int 
 }
 
 template <class Format>
-HWY_NOINLINE void normals(const BlockNormal& kind, const uint32_t* raw, int count, uint8_t* out) {
+HWY_NOINLINE void normals(const BlockNormal& normal, const uint32_t* raw, int count, uint8_t* out) {
   using Method = BlockNormal::Method;
-  if (kind.method == Method::Avx)
-    return block_normals<AvxLanes, Float32, Format>(kind, raw, count, out);
-  if (kind.method == Method::Glibc)
-    return block_normals<GlibcLanes, Float32, Format>(kind, raw, count, out);
-  block_normals<GlibcLanes, Format, Format>(kind, raw, count, out);
+  if (normal.method == Method::Avx)
+    return block_normals<AvxLanes, Float32, Format>(normal, raw, count, out);
+  if (normal.method == Method::Glibc)
+    return block_normals<GlibcLanes, Float32, Format>(normal, raw, count, out);
+  block_normals<GlibcLanes, Format, Format>(normal, raw, count, out);
 }
 
 inline void transform(const AnyDistribution& any, RawWords draws, int count, uint8_t* out) {
-  const DType dtype = common_part(any).dtype;
+  const DType dtype = as_distribution(any).dtype;
   const auto* uniform = std::get_if<Uniform>(&any);
   const auto* normal = std::get_if<BlockNormal>(&any);
   const auto* bernoulli = std::get_if<Bernoulli>(&any);
