@@ -20,7 +20,7 @@ struct CompareArguments {
 };
 
 struct IdentifyArguments {
-  /// A file, or the words of the printed values.
+  /// A file's name, or the words of the printed values.
   std::vector<std::string> values;
   std::optional<std::string> seeds;
   std::optional<std::string> offsets;

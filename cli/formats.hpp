@@ -58,11 +58,11 @@ TensorFile read_tensors(std::string_view bytes, const std::string* only = nullpt
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 Tensor read_npy(std::string_view bytes);
-/// What precedes the row-major, little-endian elements.
+/// The bytes of a .npy file before its row-major, little-endian elements.
 std::string npy_header(const TensorHeader& tensor);
 
 TensorFile read_safetensors(std::string_view bytes, const std::string* only);
-/// What precedes the elements of all the tensors, in this order.
+/// The bytes of a safetensors file before the elements of all the tensors, in this order.
 std::string safetensors_header(std::span<const TensorHeader> tensors,
                                const Metadata& metadata = {});
 

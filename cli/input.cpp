@@ -23,7 +23,7 @@ struct Location {
   std::optional<std::string> name;
 };
 
-/// Both a path and a name may have colons, so the longest path that exists wins.
+/// Splits FILE:NAME. Both a path and a name may have colons, so the longest path that exists wins.
 Location locate(const std::string& argument) {
   if (exists(argument)) return {argument, {}};
   for (size_t colon = argument.rfind(':'); colon != std::string::npos && colon > 0;

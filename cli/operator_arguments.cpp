@@ -139,7 +139,7 @@ ops::Attributes read_attributes(const ops::Schema& schema, const OperatorOptions
   return attributes;
 }
 
-/// The `result` that ops::from_literal asks for.
+/// The `result` argument that ops::from_literal asks for.
 DType result_dtype(const ops::Schema& schema, const OperatorOptions& options,
                    const ops::Attributes& attributes) {
   for (const ops::Port& port : schema.inputs) {

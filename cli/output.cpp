@@ -88,7 +88,8 @@ OutputFile::OutputFile(const std::string& path, int64_t bytes) : path_(path), to
   target_ = target.string();
   const fs::file_status existing = fs::status(target, error);
   if (exists(existing) && !is_regular_file(existing)) fail("it is not a regular file");
-  // A link to a file of another kind, or to /dev/stdout in a redirection, is not meant to be lost.
+  // Writing through a link must not replace a file of another format, or the one that standard
+  // output is redirected to.
   const std::string extension = lower_case(path.substr(path.rfind('.')));
   if (exists(existing) && !fs::is_empty(target) && !has_extension(target_, extension))
     fail(concat("it is a link to ", target_, ", which does not end in ", extension));

@@ -10,7 +10,7 @@ namespace samebits::cli {
 /// The header that the path's extension calls for. Throws if that format cannot hold the tensors.
 std::string header_for(const std::string& path, std::span<const TensorHeader> tensors,
                        const Metadata& metadata);
-/// Whether a path ends so, in upper or lower case.
+/// Whether a path has this extension, in upper or lower case.
 bool has_extension(const std::string& path, std::string_view extension);
 
 /// Throws if anything that was printed could not be written.

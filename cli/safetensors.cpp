@@ -16,9 +16,9 @@ constexpr std::array<std::string_view, kDTypeCount> kTypeNames = {
     "BOOL", "U8", "I8", "I16", "I32", "I64", "F16", "BF16", "F32", "F64", "U16", "U32", "U64"};
 constexpr size_t kLengthBytes = 8;
 
-/// Nested brackets or long lists would take memory many times the header's size. The JSON parser's
-/// callback could refuse them too, but makes its time quadratic in the number of tensors.
-/// It returns the number of keys.
+/// Refuses deep nesting and long lists, which would take memory many times the header's size. The
+/// JSON parser's callback could refuse them too, but makes its time quadratic in the number of
+/// tensors. It returns the number of keys.
 size_t check_nesting(std::string_view text) {
   constexpr size_t kDeepest = 8;
   constexpr int kMostInLists = 256;

@@ -22,7 +22,7 @@ bool flush_to_disk(int file);
 /// The descriptor of standard input, set to pass bytes as they are.
 int standard_input();
 
-/// A view of the first bytes of a regular file, which outlives the descriptor. It throws.
+/// A view of the first bytes of a regular file, which outlives the descriptor. Throws on failure.
 std::shared_ptr<void> map_bytes(int file, size_t size);
 
 /// Has `handler` take the signals that ask a program to end, unless they are being ignored.

@@ -59,8 +59,8 @@ Tensor in_named_dtype(const Printed& text) {
   return converted;
 }
 
-/// In `dtype` if all are its printouts. Otherwise in float64, where those that are have the values
-/// that were printed, so that only the others differ.
+/// The numbers in `dtype`, if each is a printout of one of its values. Otherwise they are in
+/// float64, where the printouts still take those values, so that only the other numbers differ.
 Tensor as_floats(const Printed& text, DType dtype) {
   if (text.integers.defined() && !text.beyond_float64.empty()) return text.integers;
   Tensor rounded = text.reals.to(dtype);
@@ -82,7 +82,8 @@ Tensor as_integers(const Printed& text, DType dtype) {
   return first_lost(text, converted) < 0 ? converted : integers;
 }
 
-/// Two texts of floats and of integers meet in float64, and two of integers stay as they are.
+/// The dtype in which a text is compared: that of the other tensor, or for two texts float64,
+/// unless both hold integers.
 DType dtype_to_meet(const NamedTensor& named, const NamedTensor& other) {
   if (!other.is_bare_text()) return other.tensor.dtype();
   const auto is_integral = [](const Printed& text) {

@@ -6,7 +6,7 @@
 
 namespace samebits::cli {
 
-/// In the dtype that the text names, or else as int64, uint64 or float64.
+/// The text's numbers, in the dtype that the text names, or else as int64, uint64 or float64.
 NamedTensor read_text(std::string_view text);
 
 /// The numbers for an input that takes integers or floats. Those that are all whole count as

@@ -9,7 +9,7 @@ namespace samebits {
 struct BucketizeOptions {
   /// Whether a value equal to a boundary goes to the bucket on its right.
   bool right = false;
-  /// Int64 or Int32.
+  /// The dtype of the result: Int64 or Int32.
   DType dtype = DType::Int64;
   Tensor out{};
   Execution execution{};

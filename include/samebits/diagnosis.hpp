@@ -26,8 +26,8 @@ struct IdentifyOptions {
   std::vector<Range> offsets{};
   /// For values that were printed: their digits after the point.
   std::optional<int> decimals{};
-  /// It gets the share of the search that is done, often, on the calling thread. It may throw, to
-  /// end the search.
+  /// It is called often, on the calling thread, with the share of the search that is done. It may
+  /// throw, to end the search.
   std::function<void(double)> progress{};
 };
 
@@ -52,14 +52,14 @@ struct Match {
   bool exact = false;
   /// The largest absolute difference.
   double error = 0;
-  /// Python that draws it again.
+  /// Python code that draws the values again.
   std::string call{};
-  /// All this in sentences.
+  /// The match in sentences.
   std::string description{};
 };
 
 struct Identification {
-  /// Best first.
+  /// The draws that fit, best first.
   std::vector<Match> matches;
   /// What was tried, in a sentence.
   std::string searched;
@@ -73,7 +73,7 @@ SAMEBITS_API Identification identify(const Tensor& values, const IdentifyOptions
 SAMEBITS_API Identification identify(std::string_view printed, const IdentifyOptions& options = {});
 
 struct CompareOptions {
-  /// With either, the tensors also pass if each |first - second| <= atol + rtol |second|.
+  /// With atol or rtol, the tensors also pass if each |first - second| <= atol + rtol |second|.
   std::optional<double> atol{};
   std::optional<double> rtol{};
   /// Seeds that may have drawn the tensors, beside those that are tried anyway.
@@ -84,24 +84,24 @@ struct CompareOptions {
 struct Comparison {
   /// Whether the dtypes, the shapes and the bits are equal.
   bool equal = false;
-  /// Equal, or within the tolerance.
+  /// Whether the tensors are equal, or within the tolerance.
   bool passed = false;
   int64_t elements = 0;
   int64_t differing = 0;
   /// The differing elements with NaN on one side, which the three distances leave out.
   int64_t one_sided_nans = 0;
-  /// The coordinates of the first that differs.
+  /// The coordinates of the first element that differs.
   std::optional<Shape> first{};
   /// For equal dtypes: the most steps from one value to the other.
   std::optional<uint64_t> ulps{};
   double absolute = 0;
   /// The largest error relative to the second tensor's value, where that is not 0.
   double relative = 0;
-  /// Empty, "last_bits", "rounding", "dtype", "shape", "axes", "cards", "offset", "draw" or
-  /// "prefix".
+  /// The cause of the difference: empty, "last_bits", "rounding", "dtype", "shape", "axes",
+  /// "cards", "offset", "draw" or "prefix".
   std::string diagnosis{};
   std::string explanation{};
-  /// All this in lines of text.
+  /// The whole comparison in lines of text.
   std::string report{};
 
   /// A stretch of row-major positions.

@@ -41,8 +41,8 @@ struct Port {
   Tensor fallback{};
   /// The dtype that a literal of numbers takes. None: it stays int64 or float64.
   std::optional<DType> literal{};
-  /// Whether it is a number or a tensor, like normal's mean. A lone number then keeps its
-  /// precision, and so does a list if the result is float64.
+  /// Whether the input may be a number or a tensor, like normal's mean. A lone number then keeps
+  /// its precision, and so does a list if the result is float64.
   bool operand = false;
   Rounds rounds = Rounds::Nothing;
   /// Whether its bits are read as unsigned, so that a literal may reach 2^64-1.
@@ -69,7 +69,7 @@ struct TypeVariable {
 
 enum class AttributeType { Bool, Int, Float, String, DType, Ints, NumberOrString };
 
-/// For example "number or string".
+/// A type in words, such as "number or string".
 SAMEBITS_API std::string_view type_name(AttributeType type);
 
 /// An attribute's value. An integer serves as a Float, and a name as a DType. std::monostate is the
@@ -87,7 +87,7 @@ struct AttributeSpec {
   std::vector<DType> dtypes{};
   /// For an Int: the dynamic inputs have this many tensors each.
   bool counts_dynamic = false;
-  /// As Port::in_key.
+  /// Whether a generator stands in for it, as with Port::in_key.
   bool in_key = false;
   /// Whether the default holds only in a call by the operator's full name, as graphs make it.
   bool default_needs_full_name = false;
@@ -99,14 +99,14 @@ enum class RegionMode {
   /// The result is that slice of the output, at the cost of the slice. A front may so compute a
   /// large output piece by piece.
   Slice,
-  /// It means what the operator's doc says, such as the part of a whole that the input is.
+  /// The operator's doc says what it means, such as which region of a whole tensor the input holds.
   ByOperator,
 };
 
 struct Schema {
-  /// For example "StatelessNormal".
+  /// The full name, such as "StatelessNormal".
   std::string name;
-  /// For example "normal". It is the command line's subcommand.
+  /// The command line's subcommand, such as "normal".
   std::string short_name;
   std::string doc;
   std::vector<TypeVariable> types;
@@ -129,17 +129,17 @@ struct TensorInfo {
   static TensorInfo constant(const Tensor& value) { return {value.dtype(), value.shape(), value}; }
 };
 
-/// By port name. A port that is not dynamic has a list of one.
+/// Tensors by the name of their port. A port that is not dynamic has a list of one.
 using Tensors = std::map<std::string, std::vector<Tensor>, std::less<>>;
 using TensorInfos = std::map<std::string, std::vector<TensorInfo>, std::less<>>;
 using Attributes = std::map<std::string, Attribute, std::less<>>;
 
 struct RunOptions {
-  /// Compute only this part of the output, where the schema has regions. For a dropout, the part of
-  /// global_shape that x is.
+  /// Compute only this region of the output, where the schema has regions. For a dropout, it is the
+  /// region of global_shape that x holds.
   Region region{};
   Execution execution{};
-  /// Draws from this and advances it. Leave out the inputs and attributes that are `in_key`.
+  /// A generator to draw from and advance. Leave out the inputs and attributes that are `in_key`.
   GeneratorBase* generator = nullptr;
   /// Where outputs go, by their names. The rules are those of the typed functions' `out`.
   Tensors out{};

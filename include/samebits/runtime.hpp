@@ -12,7 +12,7 @@ namespace samebits {
 
 /// The most threads that a call uses, from 1 to 1024. 0 restores OpenMP's default.
 SAMEBITS_API void set_num_threads(int count);
-/// It is 1 in a build without OpenMP, and in a forked child.
+/// The most threads that a call uses. It is 1 in a build without OpenMP, and in a forked child.
 SAMEBITS_API int num_threads();
 
 /// The instruction sets that this build and this CPU share, best first. The last is "scalar".
@@ -33,7 +33,7 @@ struct BuildInfo {
 };
 
 SAMEBITS_API BuildInfo build_info();
-/// 0 without the CUDA back end or without a driver.
+/// The number of CUDA devices, which is 0 without the CUDA back end or without a driver.
 SAMEBITS_API int cuda_device_count();
 
 }  // namespace samebits

@@ -28,7 +28,7 @@ typedef enum samebits_status {
 /* The message of this thread's last failure. It lasts until the thread's next one. */
 SAMEBITS_API const char* samebits_last_error(void);
 SAMEBITS_API const char* samebits_version(void);
-/* 0 restores the default. */
+/* Sets the most threads that a call uses. 0 restores the default. */
 SAMEBITS_API samebits_status samebits_set_num_threads(int count);
 
 enum {
@@ -55,7 +55,7 @@ typedef struct samebits_tensor {
   int32_t dtype;
   int32_t rank;
   const int64_t* shape;
-  /* NULL is row-major. */
+  /* NULL strides mean row-major. */
   const int64_t* byte_strides;
   int32_t device;
   int32_t device_index;
@@ -70,7 +70,7 @@ typedef struct samebits_tensor {
 SAMEBITS_API const char* samebits_torch_version(size_t index);
 
 typedef struct samebits_gpu {
-  /* Empty for a geometry. It lasts for ever. */
+  /* The name is empty for a geometry. It lasts for ever. */
   const char* name;
   int32_t sms;
   int32_t threads_per_sm;
@@ -120,8 +120,8 @@ typedef struct samebits_draw {
   uint64_t offset;
   const char* gpu;
   const char* torch_version;
-  /* With both, of the rank of `out`: it is the part of a tensor of global_shape that begins at
-   * region_start. */
+  /* With these two, which have its rank, `out` is the region of a tensor of global_shape that
+   * begins at region_start. */
   const int64_t* global_shape;
   const int64_t* region_start;
 } samebits_draw;
@@ -139,7 +139,7 @@ typedef struct samebits_dropout_options {
   int64_t storage_offset;
 } samebits_dropout_options;
 
-/* The size of a packed mask. */
+/* The bytes of the packed mask for this many draws. */
 SAMEBITS_API int64_t samebits_mask_bytes(int64_t draws);
 
 /* The random functions. For a tensor as mean, std or p, run the operator by name. A dropout's
@@ -154,7 +154,7 @@ SAMEBITS_API samebits_status samebits_dropout_backward(const samebits_tensor* dy
 /* `out` is contiguous and bool. */
 SAMEBITS_API samebits_status samebits_unpack_mask(const samebits_tensor* mask,
                                                   const samebits_tensor* out);
-/* Each of the three is an array of `features` vectors. */
+/* `values`, `boundaries` and `out` are each an array of `features` vectors. */
 SAMEBITS_API samebits_status samebits_boosted_trees_bucketize(size_t features,
                                                               const samebits_tensor* values,
                                                               const samebits_tensor* boundaries,
@@ -227,8 +227,8 @@ typedef struct samebits_call samebits_call;
 
 SAMEBITS_API samebits_status samebits_call_create(const char* op, samebits_call** call);
 SAMEBITS_API void samebits_call_destroy(samebits_call* call);
-/* Repeat it for a dynamic input. The data must last until the call has run. For inference the data
- * may be NULL, sizes -1, and the rank -1. */
+/* Call it again for a dynamic input. The data must last until the call has run. For inference the
+ * data may be NULL, sizes -1, and the rank -1. */
 SAMEBITS_API samebits_status samebits_call_add_input(samebits_call* call, const char* name,
                                                      const samebits_tensor* tensor);
 SAMEBITS_API samebits_status samebits_call_set_bool(samebits_call* call, const char* name,
@@ -237,7 +237,7 @@ SAMEBITS_API samebits_status samebits_call_set_int(samebits_call* call, const ch
                                                    int64_t value);
 SAMEBITS_API samebits_status samebits_call_set_float(samebits_call* call, const char* name,
                                                      double value);
-/* Also for a dtype, by its name. */
+/* This also sets a dtype attribute, by the dtype's name. */
 SAMEBITS_API samebits_status samebits_call_set_string(samebits_call* call, const char* name,
                                                       const char* value);
 SAMEBITS_API samebits_status samebits_call_set_ints(samebits_call* call, const char* name,
@@ -253,7 +253,7 @@ SAMEBITS_API samebits_status samebits_call_set_region(samebits_call* call, const
 SAMEBITS_API samebits_status samebits_call_add_output(samebits_call* call, const char* name,
                                                       const samebits_tensor* tensor);
 SAMEBITS_API samebits_status samebits_call_run(samebits_call* call);
-/* Its outputs have no data. */
+/* Finds the outputs' dtypes and shapes. They have no data. */
 SAMEBITS_API samebits_status samebits_call_infer(samebits_call* call);
 /* A view, which lasts until the call runs again or is destroyed. It is row-major unless it is of
  * the caller's memory. The index is 0 unless the output is dynamic. */

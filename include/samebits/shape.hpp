@@ -42,7 +42,7 @@ class SAMEBITS_API Shape {
   int rank_ = 0;
 };
 
-/// For example "[2, 3]".
+/// A shape as text, such as "[2, 3]".
 SAMEBITS_API std::string to_string(const Shape& shape);
 
 /// Positions start to stop - 1 of an axis. As in Python, negative ones count from the end and both

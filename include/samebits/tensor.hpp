@@ -37,7 +37,8 @@ class SAMEBITS_API Tensor {
  public:
   /// No tensor: an optional argument that is left out.
   Tensor() = default;
-  /// Any layout. Strides are in bytes and may be negative; CPU data need not be aligned.
+  /// A view with any layout. Strides are in bytes and may be negative; CPU data need not be
+  /// aligned.
   Tensor(void* data, DType dtype, const Shape& shape, const Shape& byte_strides, Device device = {},
          std::shared_ptr<void> owner = {});
 
@@ -87,7 +88,7 @@ class SAMEBITS_API Tensor {
   std::span<T> values() const& {
     return {static_cast<T*>(checked_data(dtype_of<T>())), static_cast<size_t>(size_)};
   }
-  /// The span would outlive the memory: name the tensor first.
+  /// Deleted, since the span would outlive the memory: name the tensor first.
   template <class T>
   std::span<T> values() const&& = delete;
 
@@ -118,7 +119,8 @@ class SAMEBITS_API Tensor {
 
 /// Where and how a call runs. It never changes a result.
 struct Execution {
-  /// By default the device of the tensor arguments, or the CPU if there are none.
+  /// The device to run on. By default it is that of the tensor arguments, or the CPU if there are
+  /// none.
   std::optional<Device> device{};
   /// A cudaStream_t; null is the default stream.
   void* cuda_stream = nullptr;

@@ -23,8 +23,8 @@ struct Operand {
 
 struct DropoutResult {
   Tensor y;
-  /// uint8. Draw i, in row-major order, is bit i % 8 of byte i / 8, and 1 means kept. Zeros pad it
-  /// to a multiple of 16 bytes.
+  /// The packed mask, a uint8 vector. Draw i, in row-major order, is bit i % 8 of byte i / 8, and 1
+  /// means kept. Zeros pad it to a multiple of 16 bytes.
   Tensor mask;
 };
 

@@ -23,7 +23,7 @@ inline constexpr size_t kStateBytes = 5056;
 
 /// torch.Generator("cpu"). Its methods take the arguments of samebits::Generator's, and tensors on
 /// the CPU. The stream is serial, so a region saves the memory of the whole but not all its time. A
-/// call that fails leaves the state as it was. Threads may share one, and then take turns.
+/// call that fails leaves the state as it was. Threads may share one, and then draw one at a time.
 class SAMEBITS_API Generator : public GeneratorBase {
  public:
   static constexpr std::string_view kStream = "CPU";

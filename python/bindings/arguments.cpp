@@ -7,7 +7,8 @@ using detail::fail_value;
 
 namespace {
 
-/// Arrays of any rank claim to be integers, and NumPy takes True for a new axis.
+/// Whether a value is an integer index. Arrays of any rank claim to be one, and NumPy takes True
+/// for a new axis.
 bool is_index(nb::handle value) {
   return !PyBool_Check(value.ptr()) && PyIndex_Check(value.ptr()) != 0 &&
          nb::getattr(value, "ndim", nb::int_(0)).equal(nb::int_(0));

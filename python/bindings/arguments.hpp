@@ -24,7 +24,7 @@ class Argument {
   nb::handle value() const { return value_; }
   std::string_view name() const { return name_; }
   bool is_none() const { return value_.is_none(); }
-  /// "dropout: x".
+  /// How an error begins, such as "dropout: x".
   std::string label() const { return detail::concat(function_, ": ", name_); }
   /// Another value under the same name.
   Argument with(nb::handle value) const { return {function_, name_, value}; }
@@ -43,16 +43,17 @@ class Argument {
   /// An integer, or a sequence of them.
   Shape shape() const;
   std::optional<Shape> optional_shape() const;
-  /// An entry of None becomes -1.
+  /// Sizes, in which an entry of None becomes -1.
   std::optional<Shape> noise_shape(bool allows_negative) const;
   /// None, or slices, integers and at most one ellipsis. Bit i of `indexed` says that axis i has an
   /// integer.
   Region region(const Shape& whole, uint32_t& indexed) const;
   /// A name, or a samebits.Gpu.
   std::string gpu() const;
-  /// A vector for each feature. A square matrix of `values` does not say which way it lies.
+  /// A vector for each feature. With `values`, a square matrix is refused, since its features could
+  /// be its rows or its columns.
   nb::tuple vectors(bool values) const;
-  /// Any iterable but a string.
+  /// The items of any iterable but a string.
   nb::tuple items(std::string_view expected) const;
 
  private:

@@ -17,11 +17,11 @@
 namespace samebits::python {
 namespace {
 
-/// Both live as long as the module.
+/// NumPy's descriptor of each dtype, and the module samebits._interop. Both are never released.
 std::array<PyArray_Descr*, kDTypeCount> descriptors;
 nb::handle interop;
 
-/// Each is looked up at its first use, since bfloat16 has to import ml_dtypes.
+/// A descriptor is looked up at its first use, since bfloat16 has to import ml_dtypes.
 PyArray_Descr* descriptor_of(DType dtype) {
   PyArray_Descr*& descriptor = descriptors[static_cast<size_t>(dtype)];
   if (descriptor == nullptr) {

@@ -20,16 +20,17 @@ class Arrays final : public detail::Caller {
   }
 
   DType dtype(const Argument& argument);
-  /// Lists go to the device of the arrays so far. This looks ahead to arrays that come after one.
+  /// A list is put on the device of the arrays that were read before it. So if `first` is a list,
+  /// this reads the device of a later argument now.
   void look_ahead(nb::handle first, const Argument& later);
-  /// The same for any of these, and for the items of those that are lists of arrays.
+  /// As look_ahead(), for all these arguments and the items of those that are lists of arrays.
   void look_among(nb::handle arguments);
-  /// `port` says what lists, and arrays of other dtypes, become.
+  /// Reads an input. `port` says what lists, and arrays of other dtypes, become.
   Tensor input(const Argument& argument, const ops::Port& port, DType result = DType::Float32);
   Operand operand(const Argument& argument, const ops::Port& port, DType result);
-  /// The `result` for inputs that promote.
+  /// The `result` to pass to input() for ports with Port::promotes.
   DType promoted_lists(nb::handle inputs) const;
-  /// A number or an array of one, toward zero.
+  /// A number, or an array of one number, rounded toward zero.
   int64_t truncated(const Argument& argument);
   /// As in NumPy, an integer in a region drops its axis. The operator gets the tensors of `locals`
   /// with that axis, and result() takes it out again.
@@ -50,7 +51,8 @@ class Arrays final : public detail::Caller {
   int64_t storage_offset(const Argument& argument);
   std::optional<detail::TorchLayout> layout_of(std::string_view name) const override;
 
-  /// `out` itself, unless it is None. Only the first result can be a region.
+  /// A result in the caller's framework, or `out` itself unless that is None. Only the first result
+  /// loses the axes that a region's integers drop.
   nb::object result(const Tensor& tensor, nb::handle out = nb::none());
   /// A tuple of results, of which the first may be `out`.
   nb::object results(const std::vector<Tensor>& tensors, nb::handle out = nb::none());

@@ -9,7 +9,7 @@
 namespace samebits::python {
 namespace {
 
-/// It leaves every dtype as it is, and a list of floats in float64.
+/// A port that leaves every dtype as it is, and a list of floats in float64.
 const ops::Port kAnyTensor{};
 
 std::vector<Range> read_ranges(const Argument& argument, bool are_seeds) {
@@ -34,7 +34,7 @@ std::vector<Range> read_ranges(const Argument& argument, bool are_seeds) {
     } else {
       continue;
     }
-    // A scan is quick only along a range.
+    // Neighbouring items are joined, since a scan is quick only along a range.
     Range* last = ranges.empty() ? nullptr : &ranges.back();
     if (last != nullptr && last->step == 1 && range.step == 1 && range.first > last->first &&
         range.first - last->first == last->count) {

@@ -14,6 +14,7 @@ auto without_gil(const F& f) {
   return f();
 }
 
+/// An operator's input, which says what dtype a list or a number takes there.
 inline const ops::Port& port(std::string_view op, std::string_view name) {
   const std::vector<ops::Port>& inputs = ops::schema(op).inputs;
   return *std::find_if(inputs.begin(), inputs.end(),

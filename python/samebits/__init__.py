@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from . import _diagnosis, _generated, _generator, _gpus, _operators, _runtime
 from . import ops as ops
 from ._diagnosis import *
-from ._generated import *
+from ._generated import *  # normal, uniform and the other random functions
 from ._generator import *
 from ._gpus import *
 from ._operators import *

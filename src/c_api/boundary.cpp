@@ -10,7 +10,7 @@
 namespace samebits::detail::c {
 namespace {
 
-// Fixed in size, so that reporting an error cannot itself fail.
+// The thread's last error. It is fixed in size, so that reporting an error cannot itself fail.
 thread_local std::array<char, 1024> message{};
 
 samebits_status report(std::string_view function, const char* what, samebits_status status) {

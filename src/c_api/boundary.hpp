@@ -27,7 +27,7 @@ DType to_dtype(int32_t dtype, std::string_view name);
 Tensor to_tensor(const samebits_tensor* tensor, std::string_view name);
 std::optional<Shape> to_noise_shape(const samebits_sizes* noise);
 
-/// Makes a function that allocates a result get the caller's tensor instead.
+/// An Execution whose allocator hands out the caller's tensor, for a result that has no `out`.
 Execution providing(const Tensor& tensor, const char* name, void* cuda_stream);
 
 /// Sets where a function's result goes.

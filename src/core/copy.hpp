@@ -11,7 +11,7 @@ void scatter(const void* from, const Elements& to, int64_t begin, int64_t count)
 /// Gathers and widens the elements of a float tensor.
 void gather_doubles(const Elements& from, int64_t begin, int64_t count, double* to);
 
-/// Between tensors of one shape, converting as Tensor::to does. Equal dtypes keep every bit.
+/// Copies between tensors of one shape, converting as Tensor::to does. Equal dtypes keep every bit.
 void copy(const Tensor& from, const Tensor& to);
 
 }  // namespace samebits::detail

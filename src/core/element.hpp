@@ -59,7 +59,7 @@ SAMEBITS_HD uint16_t to_float16(float value) {
 #endif
 }
 
-/// For float16, bfloat16 and float32.
+/// Rounds to float16, bfloat16 or float32, and encodes the result.
 SAMEBITS_HD uint32_t encode_float(float value, DType dtype) {
   if (dtype == DType::Float32) return bit_cast<uint32_t>(value);
   return dtype == DType::Float16 ? to_float16(value) : to_bfloat16(value);
@@ -71,7 +71,7 @@ SAMEBITS_HD float decode_float(uint32_t bits, DType dtype) {
   return dtype == DType::Float16 ? from_float16(half) : from_bfloat16(half);
 }
 
-/// For any float dtype. As in PyTorch, a double reaches 16 bits by way of float32.
+/// Encodes in any float dtype. As in PyTorch, a double reaches 16 bits by way of float32.
 SAMEBITS_HD uint64_t encode_double(double value, DType dtype) {
   if (dtype == DType::Float64) return bit_cast<uint64_t>(value);
   return encode_float(static_cast<float>(value), dtype);
@@ -86,7 +86,7 @@ SAMEBITS_HD double round_to(DType dtype, double value) {
   return decode_double(encode_double(value, dtype), dtype);
 }
 
-/// For any dtype. Storing the result wraps an integer that is too wide.
+/// Encodes in any dtype. Storing the result wraps an integer that is too wide.
 SAMEBITS_HD uint64_t encode_integer(int64_t value, DType dtype) {
   if (dtype == DType::Bool) return value != 0;
   if (dtype == DType::Float64) return bit_cast<uint64_t>(static_cast<double>(value));
@@ -94,7 +94,7 @@ SAMEBITS_HD uint64_t encode_integer(int64_t value, DType dtype) {
   return static_cast<uint64_t>(value);
 }
 
-/// For bool and the integer dtypes.
+/// Decodes bool and the integer dtypes.
 SAMEBITS_HD int64_t decode_integer(uint64_t bits, DType dtype) {
   if (dtype == DType::Bool) return bits != 0;
   if (dtype == DType::Int8) return static_cast<int8_t>(bits);

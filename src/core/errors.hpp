@@ -32,7 +32,7 @@ std::string concat(const Parts&... parts) {
   return text;
 }
 
-/// "a", "a or b", "a, b or c".
+/// Joins items as "a", "a or b", "a, b or c".
 template <class Range>
 std::string alternatives(const Range& items) {
   std::string text;

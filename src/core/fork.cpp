@@ -13,7 +13,8 @@
 namespace samebits::detail {
 namespace {
 
-// A process may fork after another library has used OpenMP, and load us only then. Linux knows.
+// A process may fork after another library has used OpenMP, and load us only then. Linux keeps a
+// flag for that.
 bool forked_without_exec() {
 #ifdef __linux__
   constexpr unsigned kForkNoExecFlag = 0x40;

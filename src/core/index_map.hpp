@@ -11,15 +11,15 @@ namespace samebits::detail {
 /// tensor, an element of the whole that a region is cut from, or a bit of a broadcast mask.
 struct IndexMap {
   int64_t base = 0;
-  /// At least 1. Axes that step evenly into each other are merged.
+  /// The number of axes, at least 1. Axes that step evenly into each other are merged.
   int rank = 0;
   int64_t sizes[kMaxRank];
   int64_t strides[kMaxRank];
 
   static IndexMap of(const Shape& shape, const Shape& strides, int64_t base = 0);
-  /// To the elements of a whole that has these strides.
+  /// Maps a box to the elements of a whole that has these strides.
   static IndexMap of(const Box& box, const Shape& strides);
-  /// To bytes from tensor.data().
+  /// Maps a tensor's positions to bytes from tensor.data().
   static IndexMap of(const Tensor& tensor) { return of(tensor.shape(), tensor.byte_strides()); }
 
   SAMEBITS_HD int64_t run_length() const { return sizes[rank - 1]; }

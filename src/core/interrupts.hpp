@@ -16,10 +16,10 @@ class Interruptible {
   Interruptible(const Interruptible&) = delete;
   Interruptible& operator=(const Interruptible&) = delete;
 
-  /// For when the caller's own memory is about to be written, which must not be left half done.
+  /// Ends the checks. Call it before writing the caller's memory, which must not be left half done.
   void stop() { allowed_ = false; }
 
-  /// It may throw anything. The first call only starts the clock.
+  /// Runs the check if it is due, and so may throw anything. The first call only starts the clock.
   static void poll();
 
  private:

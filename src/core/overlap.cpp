@@ -11,7 +11,8 @@
 namespace samebits::detail {
 namespace {
 
-/// The byte offsets that tensors reach: sums of step * k, with k from 0 to limit. Widest first.
+/// The byte offsets that tensors reach: sums of step * k, with k from 0 to limit. The widest step
+/// comes first.
 class Steps {
  public:
   void add(const Tensor& tensor) {

@@ -34,7 +34,7 @@ SAMEBITS_HD To bit_cast(From from) {
   return to;
 }
 
-/// Host data may be unaligned. Device data never is.
+/// Reads a T. Host data may be unaligned. Device data never is.
 template <class T>
 SAMEBITS_HD T load(const void* address) {
 #ifdef __CUDA_ARCH__
@@ -55,7 +55,7 @@ SAMEBITS_HD void store(void* address, T value) {
 #endif
 }
 
-/// For a >= 0 and b > 0. It cannot overflow.
+/// a / b rounded up, for a >= 0 and b > 0. It cannot overflow.
 SAMEBITS_HD constexpr int64_t ceil_div(int64_t a, int64_t b) { return a / b + (a % b != 0); }
 
 SAMEBITS_HD constexpr int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }

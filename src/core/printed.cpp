@@ -181,13 +181,13 @@ class Parser {
     list.item = item;
   }
 
-  /// What stands alone, such as "3" or "[3, 1]", is not in a list of one.
+  /// Reads a literal. What stands alone, such as "3" or "[3, 1]", is not in a list of one.
   Shape literal() {
     const List all = items('\n', 0);
     return all.items == 1 && !all.has_separator ? all.item : all.shape();
   }
 
-  /// A lone row is a vector, and so is a column.
+  /// Reads a row from each line. A lone row is a vector, and so is a column.
   Shape lines() {
     List all;
     for (; !rest_.empty(); take(1)) {

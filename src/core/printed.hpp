@@ -19,9 +19,10 @@ inline constexpr size_t kMostTextBytes = size_t{512} << 20;
 enum class Notation : uint8_t {
   /// A file or a paste. It may have a row on each line, comments, quotes, "..." and "tensor(...)".
   Printout,
-  /// The rest are literals, which have only brackets, commas and spaces. A lone number has rank 0.
+  /// A literal, as are the notations below. It has only brackets, commas and spaces. A lone number
+  /// has rank 0.
   Reals,
-  /// An integer must fit in 64 bits.
+  /// As Reals, but an integer must fit in 64 bits.
   Numbers,
   /// As Numbers, but "0x4" is [0, 4], and "none" and "null" are -1.
   Sizes,

@@ -13,10 +13,10 @@
 namespace samebits::detail {
 namespace {
 
-/// Every number of so many digits survives float64, and every float64 survives so many.
+/// Every number of kSafeDigits digits survives float64, and kUniqueDigits identify any float64.
 constexpr size_t kSafeDigits = 15;
 constexpr size_t kUniqueDigits = 17;
-/// The exact decimal form of a float64 has no more.
+/// The exact decimal form of a float64 has at most this many digits.
 constexpr size_t kExactDigits = 767;
 
 /// A decimal number's digits, less its exponent and the zeros at both ends.

@@ -27,7 +27,7 @@ struct PrintedNumber {
   bool is_beyond_float64 = false;
 };
 
-/// None if the word is not a number.
+/// Reads a word, and gives none if it is not a number.
 std::optional<PrintedNumber> read_number(std::string_view word);
 
 /// Whether some value of a float dtype could have been printed as this number, with digits enough

@@ -14,10 +14,11 @@ Shape dense_strides(const Shape& shape, int64_t step = 1);
 
 /// The strides of a dense tensor whose axes lie in memory in this order, slowest first.
 Shape strides_in_order(const Shape& shape, const Shape& order);
-/// One value an axis, in that order if there is one.
+/// The values of the axes, rearranged into `order` if there is one.
 Shape permuted(const Shape& values, const std::optional<Shape>& order);
 
-/// NumPy's rule. A negative size is unknown, and fits any other.
+/// The shape that both broadcast to by NumPy's rule, if any. A negative size is unknown, and fits
+/// any other.
 std::optional<Shape> broadcast(const Shape& a, const Shape& b);
 bool broadcasts_to(const Shape& from, const Shape& to);
 

@@ -1,4 +1,4 @@
-// Tensor's views. Its members that allocate on a device or copy to one are in call/transfer.cpp.
+// Tensor's views. Its members that allocate on a device or copy to one are in exec/transfer.cpp.
 
 #include "samebits/tensor.hpp"
 

@@ -36,7 +36,7 @@ struct Number {
 /// Two contiguous CPU tensors of one size. An index i is into the first, and j into the second.
 class Pair {
  public:
-  /// So many random values in a row do not agree by chance.
+  /// This many random values in a row do not agree by chance.
   static constexpr int64_t kRun = 16;
 
   Pair(const Tensor& first, const Tensor& second);

@@ -159,7 +159,7 @@ std::optional<Cause> same_prefix(const Pair& pair) {
     for (int64_t i = end; i < stop; ++i) count += pair.near(i, i) ? 0 : 1;
     return count;
   };
-  // A lone wrong element is not the end of anything.
+  // A few wrong elements do not end the prefix: most of the next run must differ.
   if (end + Pair::kRun > pair.size() || apart_before(end + Pair::kRun) <= Pair::kRun / 2) return {};
   return Cause{"prefix",
                concat(pair.equal_up_to(end), ", and ", apart_before(pair.size()), " of the other ",

@@ -11,7 +11,7 @@
 namespace samebits::detail::diagnosis {
 namespace {
 
-/// A match must be this many bits less likely by chance than the whole search is long.
+/// A match needs this many bits of evidence beyond log2 of the number of pairs that are searched.
 constexpr double kMargin = 10;
 /// The most pairs of a seed and an offset that may be asked for, and the most that the stages of
 /// one searcher may cost. Either is 256 times the default search, or more.

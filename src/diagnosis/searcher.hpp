@@ -17,7 +17,7 @@ namespace samebits::detail::diagnosis {
 /// identify searches fully. compare searches quickly, in a fraction of a second.
 enum class Effort : uint8_t { Quick, Full };
 
-/// A part of a search, which tries each of some seeds at each of some offsets.
+/// One step of a search, which tries each of some seeds at each of some offsets.
 struct Stage {
   std::vector<Range> seeds;
   std::vector<Range> offsets;
@@ -58,11 +58,11 @@ struct Confirmation {
   int64_t checked = 0;
 };
 
-/// How a family's draws are named, as in "torch.randn on a GPU, with seed 1 at offset 4".
+/// How a family's draws are named, as in "torch.randn on CUDA, with seed 1 at offset 4".
 struct StreamNames {
   /// The value of Match::stream.
   std::string_view stream;
-  /// The words before and after the function's name, such as "torch" and "on a GPU".
+  /// The words before and after the function's name, such as "torch" and "on CUDA".
   std::string_view module;
   std::string_view where;
 };
@@ -96,8 +96,8 @@ std::span<const Searcher* const> searchers();
 
 // What searchers have in common.
 
-/// A search that is given no seeds begins with all below the first number at offset 0, and with the
-/// common seeds at offsets below the second.
+/// A search that is given no seeds begins with the seeds below kSmallSeeds at offset 0, and with
+/// the common seeds at offsets below kEarlyOffsets.
 inline constexpr uint64_t kSmallSeeds = 1 << 17;
 inline constexpr uint64_t kEarlyOffsets = 16384;
 const std::vector<Range>& common_seeds();

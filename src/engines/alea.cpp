@@ -19,7 +19,7 @@ class Mash {
   }
 
  private:
-  /// It can have a fraction and exceed 2^32, and both matter.
+  /// The sum can have a fraction and exceed 2^32, and both matter.
   double sum_ = 0xEFC8249D;
 };
 

@@ -16,7 +16,7 @@ struct Mt19937 {
   static constexpr uint32_t kTemperC = 0xEFC60000;
 
   std::array<uint32_t, kWords> x;
-  /// The left - 1 words from x[next] on come before the next twist.
+  /// PyTorch's counters: left - 1 words remain before the next twist, from x[next] on.
   int left = 1;
   int next = 0;
 

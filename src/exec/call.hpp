@@ -14,7 +14,8 @@
 
 namespace samebits::detail {
 
-/// The device that a call runs on, found from its tensors, and its memory there.
+/// One call of an operator. It finds the device from the tensors, checks them, allocates there and
+/// runs the tasks.
 class Call {
  public:
   explicit Call(const Execution& execution);
@@ -30,7 +31,7 @@ class Call {
   Tensor scratch(const Shape& shape, DType dtype) const;
   /// The tensor itself if it is contiguous, or else a copy.
   Tensor contiguous(const Tensor& tensor) const;
-  /// Contiguous, aligned and on the CPU, wherever the tensor is. It waits for a device.
+  /// The tensor or a copy that is contiguous, aligned and on the CPU. It waits for a device.
   Tensor on_host(const Tensor& tensor) const;
   /// A CPU tensor itself, or its copy on the call's device.
   Tensor on_device(const Tensor& tensor) const;

@@ -21,7 +21,8 @@ auto guarded(std::string_view name, const F& body) {
   }
 }
 
-/// Runs the body of a random function, guarded, with a lease on its generator or its key.
+/// Runs the body of a random function, guarded, with a lease on `source`: a generator, or a seed
+/// and an offset that stand in for one.
 template <class Lease, class Source, class Body, class Options, class... Arguments>
 auto with_lease(std::string_view name, Source& source, Body body, const Options& options,
                 const Arguments&... arguments) {

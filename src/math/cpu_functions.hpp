@@ -13,7 +13,7 @@ struct SineAndCosine {
   float sine;
   float cosine;
 
-  /// From those of an angle's remainder to those of the angle.
+  /// The sine and cosine of the angle that is `quadrant` quarter turns larger.
   SineAndCosine turned(int quadrant) const {
     const std::array around = {sine, cosine, -sine, -cosine};
     return {around[quadrant % 4], around[(quadrant + 1) % 4]};
@@ -33,7 +33,8 @@ struct SplitFloat {
   }
 };
 
-/// On x86 with AVX2. The constants are Cephes's, by way of avx_mathfun.h (zlib licence).
+/// PyTorch's functions on x86 with AVX2. The constants are Cephes's, by way of avx_mathfun.h (zlib
+/// licence).
 struct AvxFunctions {
   using LogSeries = Polynomial<float, 0x3D9021BBU, 0xBDEBD1B8U, 0x3DEF251AU, 0xBDFE5D4FU,
                                0x3E11E9BFU, 0xBE2AAE50U, 0x3E4CCEACU, 0xBE7FFFFCU, 0x3EAAAAAAU>;
@@ -65,8 +66,8 @@ struct AvxFunctions {
   }
 };
 
-/// Elsewhere, the values of glibc 2.29 and later. The constants are Arm Optimized Routines' (MIT
-/// licence). Nothing is fused.
+/// PyTorch's functions on other machines, which give the values of glibc 2.29 and later. The
+/// constants are Arm Optimized Routines' (MIT licence). Nothing is fused.
 struct GlibcFunctions {
   static constexpr uint32_t kLowest = 0x3F330000;
   static constexpr std::array kFactors = {1.398907162146528,  1.3403141896637998,

@@ -9,7 +9,7 @@ namespace samebits::detail {
 template <class Real, auto... Bits>
 struct Polynomial {};
 
-/// One fused multiply-add a step.
+/// Evaluates a polynomial, with one fused multiply-add for each step.
 template <class Real, auto Leading, auto... Rest>
 SAMEBITS_HD Real horner(Polynomial<Real, Leading, Rest...> /*coefficients*/, Real x) {
   Real sum = bit_cast<Real>(Leading);

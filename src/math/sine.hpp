@@ -12,7 +12,7 @@ inline constexpr float kTurnsPerRadian = 0x1.45f306p-3F;
 inline constexpr uint32_t kQuarterTurn = 1U << 23;
 inline constexpr int kSegmentBits = 17;
 
-/// For x >= 0 in float32's normal range.
+/// Rounds to float32, for x >= 0 in float32's normal range.
 inline float round_toward_zero(double x) {
   constexpr uint64_t kBeyondFloat32 = (uint64_t{1} << 29) - 1;
   return static_cast<float>(bit_cast<double>(bit_cast<uint64_t>(x) & ~kBeyondFloat32));
@@ -41,7 +41,7 @@ inline float sine_of_phase(uint32_t phase) {
   return quadrant < 2 ? size : -size;
 }
 
-/// sin.approx.f32, for an angle from 0 to 2 pi. A device has the real thing.
+/// sin.approx.f32, for an angle from 0 to 2 pi. Device code runs the instruction itself.
 SAMEBITS_HD float sine32(float radians) {
 #ifdef __CUDA_ARCH__
   return __sinf(radians);

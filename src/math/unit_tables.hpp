@@ -8,7 +8,7 @@
 
 namespace samebits::detail {
 
-/// Eight bytes, so that vector code loads one at once.
+/// A segment has eight bytes, so that vector code loads one at once.
 struct alignas(8) UnitSegment {
   uint32_t constant;
   uint16_t slope, curvature;

@@ -1,7 +1,7 @@
 #pragma once
 
-// The GPU's approximate log2, exp2 and reciprocal. They interpolate as its sine unit does. A device
-// has the real things.
+// The GPU's approximate log2, exp2 and reciprocal. They interpolate as its sine unit does. Device
+// code runs the instructions themselves.
 
 #include <algorithm>
 
@@ -34,7 +34,7 @@ SAMEBITS_HD float log2_unit(float x) {
 #endif
 }
 
-/// CUDA's __logf, which is not the log32 of normal.
+/// CUDA's __logf, which differs from the log32 that normal uses.
 SAMEBITS_HD float fast_log(float x) { return log2_unit(x) * kLn2; }
 
 /// ex2.approx.f32, for any x.

@@ -21,7 +21,7 @@ class Arguments {
   std::span<const ops::TensorInfo> list(std::string_view input) const;
   bool has(std::string_view input) const { return !list(input).empty(); }
   const ops::TensorInfo& info(std::string_view input) const { return list(input).front(); }
-  /// Whether an input is given, with its value. When an operator runs, all that are given are.
+  /// Whether an input is given, with its value. Only inference may lack the value.
   bool known(std::string_view input) const { return has(input) && tensor(input).defined(); }
   const Tensor& tensor(std::string_view input) const { return info(input).value; }
   std::vector<Tensor> tensors(std::string_view input) const;

@@ -2,7 +2,7 @@
 
 // The innermost loops that families share: one table of them for each instruction set.
 //
-// Every count is a multiple of kPad, so a kernel has no tail. The drivers pad a last partial block
+// Every count is a multiple of kPad, so a kernel has no tail. The callers pad a last partial block
 // in a buffer, and it goes through the same code. Data given as bytes may be unaligned.
 
 #include <algorithm>
@@ -33,7 +33,8 @@ struct Prefetch {
   }
 };
 
-/// One Philox block of consecutive GPU threads, which must not cross a multiple of 2^32.
+/// The Philox block with one number, in each of `count` consecutive GPU threads. They must not
+/// cross a multiple of 2^32.
 struct Row {
   uint64_t seed;
   uint64_t block;
@@ -64,7 +65,7 @@ struct Scan {
   uint32_t thread;
 };
 
-/// For each word of a block, one bit a thread.
+/// For each word of a block, a plane with one bit for each thread.
 struct BitPlanes {
   alignas(64) uint8_t plane[4][kTile / 8];
 };
@@ -82,7 +83,7 @@ struct MomentLanes {
 };
 
 struct Kernels {
-  /// Words 0 and 1 of each thread, and if `all_four` the others.
+  /// Writes words 0 and 1 of each thread, and if `all_four` the others.
   void (*philox_row)(const Row& row, bool all_four, WordTile& out);
   /// One word for each of the draws.
   void (*philox_at)(uint64_t seed, const ScatteredDraws& draws, int count, uint32_t* out);
@@ -104,10 +105,10 @@ struct Kernels {
   /// stops as soon as it has more than `limit`, so `positions` needs room for kPad more.
   int (*find_nonzero)(const uint8_t* words, int count, int limit, uint16_t* positions);
 
-  /// scale_element with one packed bit an element. y may be x.
+  /// scale_element with a packed bit for each element. y may be x.
   void (*apply_mask)(DType dtype, const uint8_t* x, const uint8_t* bits, int count, double scale,
                      uint8_t* y);
-  /// Turns one plane a word into the bits of each thread side by side, for `width` words from
+  /// Interleaves bit planes, so that each thread's bits lie side by side, for `width` words from
   /// `first` on. It may write as far as the next multiple of 64 threads.
   void (*interleave)(const BitPlanes* calls, int first, int width, int threads, uint8_t* out);
   void (*transpose)(BitSquares& squares);

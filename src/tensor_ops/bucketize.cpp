@@ -22,12 +22,12 @@ DType promoted(const Tensor& x, DType boundaries) {
   if (is_floating(x.dtype()) != is_floating(boundaries))
     return is_floating(boundaries) ? boundaries : x.dtype();
   if (!is_floating(boundaries)) return DType::Int64;
-  // A tensor of rank 0 does not promote one of its own kind.
+  // A tensor of rank 0 does not promote boundaries that are floats too.
   if (x.rank() == 0 || x.dtype() == boundaries) return boundaries;
   return std::max({x.dtype(), boundaries, DType::Float32});
 }
 
-/// Rounded to `common`, and then in float32 or in 64 bits, which changes no order.
+/// The tensor rounded to `common`, and then widened to float32 or 64 bits, which changes no order.
 Tensor searchable(const Call& call, const Tensor& tensor, DType common) {
   const DType searched = item_size(common) == 8 ? common : DType::Float32;
   if (tensor.dtype() == searched && tensor.dtype() == common) return tensor;

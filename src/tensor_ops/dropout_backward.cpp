@@ -54,7 +54,7 @@ Tensor dropout_backward(const Tensor& dy, const Tensor& mask, double p,
                         const DropoutBackwardOptions& options) {
   return guarded("dropout_backward", [&] {
     check_probability(p);
-    // It is rounded only at the end, so it can be an ulp from the forward pass's.
+    // The scale is rounded only at the end, so it can be an ulp from the forward pass's.
     return backward(dy, mask, p == 1 ? 0 : 1 / (1 - p), options);
   });
 }

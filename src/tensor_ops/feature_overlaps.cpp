@@ -38,7 +38,8 @@ void sort_spans(std::vector<Span>& spans) {
   });
 }
 
-/// The columns of a matrix all have much the same extent, but lie at different places of its rows.
+/// Checks spans whose extents meet. The columns of a matrix all have much the same extent, so they
+/// are told apart by their offset within a row.
 void check_group(std::span<const Span> group) {
   uintptr_t period = 0;
   for (const Span& span : group) {
@@ -54,7 +55,8 @@ void check_group(std::span<const Span> group) {
     if (span.column != spans.back().column) spans.push_back(span);
   }
   sort_spans(spans);
-  // Those that are still open. Inputs may overlap each other, so only an output looks at them.
+  // The spans that have not ended yet. Inputs may overlap each other, so only an output looks at
+  // them.
   std::vector<const Span*> inputs;
   std::vector<const Span*> outputs;
   for (const Span& span : spans) {

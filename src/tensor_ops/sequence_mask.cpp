@@ -17,7 +17,8 @@ constexpr std::array kLengthTypes = {DType::Int32,  DType::Int64, DType::Float32
                                      DType::Int8,   DType::Int16, DType::UInt8,   DType::UInt16,
                                      DType::UInt32, DType::UInt64};
 
-/// The other integers are widened. A float64 holds any of them that matters.
+/// The lengths in a dtype that Paddle takes. uint64 becomes float64, which is exact up to any
+/// maxlen.
 Tensor in_paddles_type(const Call& call, const Tensor& lengths) {
   if (std::count(kPaddleTypes.begin(), kPaddleTypes.end(), lengths.dtype()) > 0) return lengths;
   const Tensor wide =

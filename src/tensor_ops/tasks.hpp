@@ -1,6 +1,7 @@
 #pragma once
 
-// The tasks of these operators, as exec/tasks.hpp describes them. cpu/ and cuda/ carry them out.
+// The tasks of bucketize and the sequence mask, as exec/tasks.hpp describes them. cpu/ and cuda/
+// carry them out.
 
 #include <span>
 

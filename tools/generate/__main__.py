@@ -49,7 +49,7 @@ def targets(root: Path) -> dict[str, Iterator[str]]:
 
 
 def meaning(path: Path, text: str) -> str:
-    """What no formatter changes, so that the check needs none, and no certain version of one."""
+    """A file's text without its formatting, so that --check needs no formatter."""
     if path.suffix == ".py":
         return ast.dump(ast.parse(text))
     if path.suffix == ".md":

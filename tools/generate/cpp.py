@@ -68,7 +68,7 @@ def bodies(family: Family) -> Iterator[str]:
 
 
 def _fills(family: Family) -> list[Function]:
-    """The distributions whose function has no body by hand."""
+    """The distributions whose function has no hand-written body in ops/."""
     return [f for f in family.functions if f.distribution and not family.has(f"ops/{f.name}.cpp")]
 
 

@@ -110,7 +110,7 @@ class Family:
 
     @property
     def scope(self) -> str:
-        """The C++ namespace of its public names."""
+        """The C++ namespace of the family's public names."""
         return "::".join(filter(None, ["samebits", self.namespace]))
 
     @property
@@ -122,7 +122,7 @@ class Family:
 
 
 def _merged(base: Table, changes: Table) -> Table:
-    """A table's keys are replaced one by one."""
+    """`base` with `changes`. A nested table is merged key by key, and not replaced whole."""
     tables = {k: base[k] | v for k, v in changes.items() if isinstance(base.get(k), dict)}
     return base | changes | tables
 
@@ -220,6 +220,6 @@ def _family(folder: Path) -> Family:
 
 def read(root: Path) -> list[Family]:
     found = [_family(path.parent) for path in root.glob("src/families/*/family.toml")]
-    # Its operators draw nothing, and have their fronts by hand.
+    # tensor_ops has no descriptor: its operators draw nothing, and their fronts are hand-written.
     found.append(Family("tensor_ops", root / "src/tensor_ops", [], [], rank=1000))
     return sorted(found, key=lambda family: (family.rank, family.name))

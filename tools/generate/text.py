@@ -1,4 +1,4 @@
-"""Names and comments."""
+"""Spells the names, includes and comments of generated code."""
 
 import re
 import textwrap

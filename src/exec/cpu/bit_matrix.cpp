@@ -19,7 +19,8 @@ uint64_t read_bits(const uint8_t* bytes, int64_t size, int64_t first) {
   return load<uint64_t>(from) >> shift | uint64_t{from[8]} << 1 << (63 - shift);
 }
 
-/// Into zeros. It touches only the bytes that get a bit, since other threads have the rest.
+/// Writes bits into memory that is zero. It touches only the bytes that get a bit, since other
+/// threads have the rest.
 void write_bits(uint64_t bits, int64_t count, uint8_t* bytes, int64_t first) {
   uint8_t* to = bytes + first / 8;
   const int64_t shift = first % 8;

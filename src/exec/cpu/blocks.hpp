@@ -1,6 +1,6 @@
 #pragma once
 
-// Kernels work on whole, contiguous vectors. These give them a tensor's own memory where it is
+// Kernels work on whole, contiguous vectors. Blocks gives them a tensor's own memory where it is
 // like that, and a buffer where it is not.
 
 #include <cstring>

@@ -25,7 +25,7 @@ class BitBlock {
 
   const uint8_t* data() const { return bytes_; }
 
-  /// Bits `first` onward of `bits`, which has `size` bytes.
+  /// Appends bits `first` onward of `bits`, which has `size` bytes.
   void append(const uint8_t* bits, int64_t size, int64_t first, int64_t count) {
     if (first % 8 == 0 && count_ % 8 == 0 && count >= kStep) {
       std::memcpy(bytes_ + count_ / 8, bits + first / 8, count / 8);
@@ -49,7 +49,7 @@ class BitBlock {
     for (; count > 0; count -= kStep) append_word(bit ? ~uint64_t{0} : 0, count);
   }
 
-  /// The low bits of a word, but no more than kStep.
+  /// Appends the low bits of a word, but no more than kStep.
   void append_word(uint64_t word, int64_t count) {
     const auto taken = static_cast<int>(std::min<int64_t>(count, kStep));
     uint8_t* last = bytes_ + count_ / 8;
@@ -59,7 +59,7 @@ class BitBlock {
   }
 
  private:
-  /// What fits in a word at any offset within a byte.
+  /// The bits that fit in a word at any offset within a byte.
   static constexpr int kStep = 56;
 
   alignas(64) uint8_t bytes_[kMaskBlock / 8 + 16];
@@ -72,12 +72,13 @@ class MaskApplier {
   MaskApplier(const Tensor& x, const Tensor& y, double scale)
       : x_(x), y_(y), dtype_(x.dtype()), scale_(scale) {}
 
-  /// `bits` starts with that of position `begin`, and has simd::padded(count) of them.
+  /// Applies one block. `bits` has simd::padded(count) bits, of which the first is for position
+  /// `begin`.
   void apply(int64_t begin, int count, const uint8_t* bits) const;
-  /// For any range, with the bit of each position looked up in a whole mask.
+  /// Applies any range, with the bit of each position looked up in a whole mask.
   void apply(int64_t begin, int64_t end, const Tensor& mask, const IndexMap& bits) const;
 
-  /// For a kernel that runs before apply(), and draws `width` elements a thread.
+  /// The memory that apply() will need, for a kernel that draws `width` elements for each thread.
   simd::Prefetch prefetch(int64_t begin, int width) const {
     simd::Prefetch ahead{.bytes_per_thread = width * item_size(dtype_)};
     ahead.add(x_.address(begin));

@@ -5,12 +5,13 @@
 
 namespace samebits::detail::cpu {
 
-/// The steps of a normal whose mean or std is a tensor, a block at a time.
+/// Applies a mean and a std, of which either is a tensor, to normals, a block at a time.
 class MomentApplier {
  public:
   MomentApplier(const NumberOrTensor& mean, const NumberOrTensor& std, DType dtype);
 
-  /// In place, on simd::padded(count) contiguous elements, at most simd::kTile, from a position on.
+  /// Works in place on simd::padded(count) contiguous elements, at most simd::kTile, from a
+  /// position on.
   void apply(int64_t position, int count, uint8_t* z) const;
   void prefetch(int64_t position, simd::Prefetch& ahead) const;
 
@@ -26,7 +27,7 @@ class MomentApplier {
   Source mean_;
   Source std_;
   DType dtype_;
-  /// Whether all is in one dtype that has a kernel.
+  /// Whether Kernels::moments applies: the tensors have the result's dtype, which is not float64.
   bool is_plain_;
 };
 

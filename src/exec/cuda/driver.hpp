@@ -54,11 +54,13 @@ class Driver {
   ~Driver() = default;
 };
 
-/// Whether the build has nvcc's kernels. runtime.cpp defines both of these, or else absent.cpp.
+/// Whether the build has nvcc's kernels. runtime.cpp defines this and built_driver(), or else
+/// absent.cpp does.
 bool built();
 const Driver& built_driver();
 
-/// While a stream captures a graph, it refuses all but the kernels that a graph repeats rightly.
+/// The driver in use. While a stream captures a graph, it refuses all but the kernels that a graph
+/// repeats rightly.
 const Driver& driver();
 /// Lets tests run the kernels on the host. Null restores the built driver.
 void substitute_driver(const Driver* other);

@@ -25,7 +25,8 @@ struct Product {
     return {Elements::of(x), Elements::of(y), y.size(), scale, packable(x) && packable(y)};
   }
 
-  /// An item's eight elements. `bits` gives their byte of the mask, while the loads are under way.
+  /// Scales an item's eight elements. `bits` gives their byte of the mask, while the loads are
+  /// under way.
   template <DType Type, class Bits>
   SAMEBITS_HD void apply(int64_t item, const Bits& bits) const {
     constexpr int kSize = item_size(Type);
@@ -159,7 +160,7 @@ struct ApplyMomentsKernel {
   }
 };
 
-/// Without a source it writes zeros.
+/// Copies an element, or without a source writes a zero.
 struct CopyKernel {
   static constexpr bool kMayBeCaptured = true;
 

@@ -36,8 +36,9 @@ Function* from_driver(const char* name) {
   return reinterpret_cast<Function*>(function);
 }
 
-/// It restores the thread's context, which may be none. Restoring its device instead would start a
-/// context on device 0 for a thread that had never chosen one.
+/// Selects a device while it lives, and then restores the thread's context, which may be none.
+/// Restoring its device instead would start a context on device 0 for a thread that had never
+/// chosen one.
 class CurrentDevice {
  public:
   explicit CurrentDevice(int device) {
@@ -63,8 +64,8 @@ class CurrentDevice {
 
 cudaStream_t stream_of(Queue queue) { return static_cast<cudaStream_t>(queue.stream); }
 
-/// Our own pool, since the default one gives its memory back at each synchronisation. It is null on
-/// a device that has none, as some virtual GPUs do not.
+/// The device's memory pool. It is ours, since the default one gives its memory back at each
+/// synchronisation. It is null on a device without pools, such as some virtual GPUs.
 cudaMemPool_t pool_of(int device) {
   static std::mutex mutex;
   static std::map<int, cudaMemPool_t> pools;

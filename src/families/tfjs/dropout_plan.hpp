@@ -10,8 +10,8 @@ namespace samebits::detail::tfjs {
 /// A number as JavaScript prints it, which is how it becomes a seed.
 std::string javascript_text(double number);
 
-/// TF.js multiplies an element by floor(u + keep) / keep. That floor is the number of these
-/// thresholds that the draw reaches; kNever is above every draw.
+/// TF.js multiplies an element by floor(u + keep) / keep. That floor is the number of the
+/// thresholds kept_from and doubled_from that the draw reaches; kNever is above every draw.
 struct DropoutPlan {
   static constexpr int64_t kNever = int64_t{1} << 32;
 

@@ -15,8 +15,9 @@ NumberOrTensor read_operand(Call& call, std::string_view name, const Operand& op
 /// The part of a broadcast tensor that a region covers.
 Tensor operand_in_region(const Tensor& tensor, const Shape& shape, const Region& region);
 
-/// Normal's checked mean and std. With a tensor among them, PyTorch leaves the mean, and a tensor
-/// std, to steps of their own after the fill.
+/// Normal's checked mean and std. If either is a tensor, PyTorch applies the mean, and a tensor
+/// std, in elementwise steps after the fill. fill_mean() and fill_std() are what is left to the
+/// fill.
 struct NormalArguments {
   NumberOrTensor mean;
   NumberOrTensor std;
@@ -26,10 +27,10 @@ struct NormalArguments {
   bool in_steps() const { return mean.tensor.defined() || std.tensor.defined(); }
   double fill_mean() const { return in_steps() ? 0 : mean.number; }
   double fill_std() const { return std.tensor.defined() ? 1 : std.number; }
-  /// The names of those that are tensors.
+  /// Which of "mean" and "std" are tensors.
   std::vector<std::string_view> tensor_names() const;
-  /// The mean and the std of those steps, for a region of the shape. `shift` is a number mean,
-  /// rounded to the dtype.
+  /// The mean and the std to apply after the fill, for a region of the shape. `shift` is the mean
+  /// if that is a number, rounded to the dtype.
   std::array<NumberOrTensor, 2> steps(const Shape& shape, const Region& region, double shift) const;
 };
 

@@ -8,9 +8,9 @@
 
 namespace samebits::detail {
 
-/// The part of the whole that a tensor of shape `x` is.
+/// The region of the global shape that a tensor of shape `x` holds.
 Box local_view(const Shape& x, const std::optional<Shape>& global_shape, const Region& region);
-/// The part of a noise tensor that a part of the whole reads.
+/// The region of a noise tensor that broadcasts to the region `local` of the whole.
 Box noise_region(const Shape& noise, const Box& local);
 
 }  // namespace samebits::detail

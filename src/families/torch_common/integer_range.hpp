@@ -24,7 +24,7 @@ struct IntegerRange {
   /// Checks the dtype and the bounds.
   static IntegerRange of(const TorchRelease& release, DType dtype, std::optional<int64_t> low,
                          std::optional<int64_t> high);
-  /// Checks nothing.
+  /// The `range` integers from `base` on, without any check.
   static IntegerRange of_size(const TorchRelease& release, DType dtype, int64_t base,
                               uint64_t range);
 };

@@ -17,10 +17,10 @@ Shape row_major(int rank);
 /// An argument that is a PyTorch tensor.
 class TorchTensor {
  public:
-  /// None for an array of another framework.
+  /// The argument with this name, or none if it is not PyTorch's.
   static std::optional<TorchTensor> of(const Call& call, std::string_view name,
                                        const Tensor& tensor);
-  /// None also for a contiguous tensor, which spares most calls a question to Python.
+  /// As of(), but none also for a contiguous tensor, which spares most calls a question to Python.
   static std::optional<TorchTensor> if_strided(const Call& call, std::string_view name,
                                                const Tensor& tensor);
 
@@ -51,7 +51,8 @@ class TorchTensor {
       : name_(name), tensor_(tensor), layout_(layout), indexed_axes_(indexed_axes) {}
 
   bool is_indexed(int64_t axis) const { return (indexed_axes_ >> axis & 1) != 0; }
-  /// The order of axes with these strides, with those that the region indexes back in their places.
+  /// The order of axes that these strides give, with the axes that the region's integers dropped
+  /// put back.
   Shape order_in_whole(const Shape& strides) const;
 
   std::string_view name_;

@@ -9,7 +9,7 @@
 
 namespace samebits::detail {
 
-/// PyTorch has no bfloat16 kernel on CUDA.
+/// The dtypes of randperm. PyTorch has no bfloat16 kernel on CUDA.
 inline constexpr std::array kPermutationTypes = {DType::UInt8,   DType::Int8,   DType::Int16,
                                                  DType::Int32,   DType::Int64,  DType::Float16,
                                                  DType::Float32, DType::Float64};

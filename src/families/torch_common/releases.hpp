@@ -17,14 +17,14 @@ inline constexpr int kNewestMinor = 16;
 /// One way in which a release began to draw differently.
 struct Change {
   std::string_view name;
-  /// From release 2.minor.patch on.
+  /// The change holds from release 2.minor.patch on.
   int minor;
   int patch;
   std::string_view area;
   std::string_view before;
   std::string_view after;
-  /// "traced" or "run" in the release's own wheel, read in its "headers", or read in a "copy" of
-  /// its source.
+  /// How the change is known: "traced" or "run" in the release's own wheel, read in its "headers",
+  /// or read in a "copy" of its source.
   std::string_view evidence;
 };
 
@@ -148,8 +148,8 @@ class TorchRelease {
   /// This release, but one whose follows() throws where `installed` has another answer.
   TorchRelease checked_against(const std::optional<TorchRelease>& installed) const;
 
-  /// Ask before anything is written, and only where the answer can change the result, or else say
-  /// with `decides` that it cannot. Otherwise checked_against() would refuse too much.
+  /// Whether this release has the change. It throws where checked_against() says, so ask before
+  /// anything is written. Pass `decides` as false where the answer cannot change the result.
   bool follows(Rule rule, bool decides = true) const;
   bool has(const Change& change) const { return number_ >= Number{change.minor, change.patch}; }
 

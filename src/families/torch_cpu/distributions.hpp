@@ -22,7 +22,7 @@ struct RawWords {
   uint64_t wide(int i) const { return uint64_t{word(2 * i)} << 32 | word(2 * i + 1); }
   uint64_t bits53(int i) const { return wide(i) & ((uint64_t{1} << 53) - 1); }
   double unit53(int i) const { return static_cast<double>(bits53(i)) * 0x1p-53; }
-  /// In [0, 1), from a word's low bits.
+  /// A uniform number in [0, 1), from a word's low bits.
   float unit(int i, int digits) const {
     return static_cast<float>(word(i) & ((1U << digits) - 1)) / static_cast<float>(1 << digits);
   }
@@ -40,7 +40,7 @@ struct Uniform : Distribution {
   int digits;
   double start;
   double range;
-  /// A value that rounds to `top` becomes `bottom`. It is NaN where none does.
+  /// A value that rounds to `top` becomes `bottom`. `top` is NaN in the releases without that rule.
   double top;
   double bottom;
 
@@ -148,7 +148,7 @@ inline const Distribution& as_distribution(const AnyDistribution& any) {
   return std::visit([](const Distribution& base) -> const Distribution& { return base; }, any);
 }
 
-/// `count` elements, a multiple of 16, by the definitions above.
+/// Writes `count` elements, a multiple of 16, by the definitions above.
 void transform_by_definition(const AnyDistribution& distribution, RawWords draws, int count,
                              uint8_t* out);
 

@@ -18,7 +18,7 @@ double round_once(DType dtype, double value);
 struct Arithmetic {
   Variant variant;
 
-  /// What the compiler made of a * b + c.
+  /// Whether the compiler fused a * b + c.
   bool fuses() const { return variant != Variant::X86Baseline; }
   template <class T>
   T mad(T a, T b, T c) const {
@@ -38,7 +38,7 @@ struct Arithmetic {
 struct Machine : Arithmetic {
   TorchRelease release;
 
-  /// It throws for a name or a release that is not known.
+  /// Throws for a name or a release that is not known.
   static Machine of(std::string_view cpu, std::string_view torch_version);
 
   /// Whether bernoulli and exponential are MKL's.

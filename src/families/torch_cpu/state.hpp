@@ -17,14 +17,14 @@ struct State {
   Mt19937 engine;
   /// The second normal of a pair that was drawn one by one.
   std::optional<double> spare{};
-  /// No operator here uses it.
+  /// PyTorch's spare float32 normal. No operator here uses it, but the state's bytes keep it.
   std::optional<float> spare32{};
 
   static State seeded(uint64_t seed) {
     return {seed, Mt19937::seeded(static_cast<uint32_t>(seed))};
   }
 
-  /// It throws for bytes that are no such state.
+  /// Throws for bytes that are no such state.
   static State decode(std::span<const uint8_t> bytes);
   std::array<uint8_t, kBytes> encode() const;
 };

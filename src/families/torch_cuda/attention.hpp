@@ -9,22 +9,24 @@ namespace samebits::detail::torch_cuda {
 
 /// FlashAttention-2 runs Philox for fewer rounds, and takes one byte for a draw.
 inline constexpr int kFlashRounds = 7;
-/// It draws for 16 queries and 32 keys at a time, from 32 blocks. Each head has as many offsets.
+/// Flash attention draws for 16 queries and 32 keys at a time, from 32 Philox blocks. Each head
+/// takes 32 of the offset.
 inline constexpr int kFlashQueries = 16;
 inline constexpr int kFlashKeys = 32;
 inline constexpr int kFlashBlocks = 32;
 
 struct AttentionPlan {
-  /// Its offset is a multiple of 4.
+  /// The cursor's offset is a multiple of 4.
   Cursor cursor;
   bool flash;
-  /// Flash keeps a byte up to this, and memory-efficient attention a word from this up.
+  /// Flash attention keeps a draw if its byte is at most this, and memory-efficient attention if
+  /// its word is at least this.
   uint32_t threshold;
-  /// The whole's batch, heads, queries and keys, and the region of them that is drawn.
+  /// The whole mask's batch, heads, queries and keys, and the region of them that is drawn.
   int64_t whole[4];
   int64_t start[4];
   int64_t size[4];
-  /// The bits of the mask, and the row-major index that each has in the whole.
+  /// The number of bits in the mask, and the row-major index that each has in the whole.
   int64_t count;
   IndexMap draws;
 

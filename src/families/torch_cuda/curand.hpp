@@ -24,7 +24,7 @@ struct Cursor {
   }
 };
 
-/// The result is exactly 1 for the top 128 words.
+/// curand_uniform's number for a word. It is exactly 1 for the top 128 words.
 SAMEBITS_HD float uniform32(uint32_t word) {
   return std::fma(static_cast<float>(word), 0x1p-32F, 0x1p-33F);
 }

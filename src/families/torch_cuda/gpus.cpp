@@ -30,7 +30,7 @@ char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + '
 /// A name without case, punctuation and leading brand words.
 struct NameKey {
   std::string text;
-  /// Whether it began as the driver's names do.
+  /// Whether the name began with a brand, as the driver's names do.
   bool branded = false;
 
   explicit NameKey(std::string_view name) {
@@ -76,7 +76,7 @@ bool draw_alike(const Gpu& a, const Gpu& b) {
 class Catalogue {
  public:
   struct Entry {
-    /// The card whose own name this is, if any.
+    /// The card whose listed name this is, if any.
     const Gpu* owner = nullptr;
     std::vector<const Gpu*> cards;
   };

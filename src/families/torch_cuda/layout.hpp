@@ -1,6 +1,9 @@
 #pragma once
 
-// The layouts: which thread, call and lane of PyTorch's kernels draws each element.
+// The layouts: which thread, call and lane of PyTorch's kernels draws each element. A "call" is one
+// request of a GPU thread to cuRAND, which gives four words. A "lane" is one of the values made
+// from them, and not a vector's lane. An "index" counts the elements of the whole tensor, and a
+// "position" those of the result, which may be a region.
 
 #include "core/portable.hpp"
 
@@ -24,13 +27,14 @@ SAMEBITS_HD uint64_t launch_increment(int64_t count, int64_t resident, int value
   return 4 * ceil_div(count, values_per_call * launched_threads(count, resident));
 }
 
-/// One launch of the fill kernel. Its elements lie in rows of `threads`, one row a lane.
+/// One launch of the fill kernel. Its elements lie in rows of `threads`, and each lane of each call
+/// has one row.
 struct Piece {
   int64_t begin;
   int64_t size;
   int64_t threads;
   int lanes;
-  /// From the generator's offset before the operator to this launch's.
+  /// This launch's offset, less the generator's offset before the operator.
   uint64_t skip;
 
   SAMEBITS_HD int64_t end() const { return begin + size; }
@@ -55,7 +59,8 @@ class FillLayout {
   /// `reserving_lanes` is the number of lanes that the increment is reckoned with.
   FillLayout(int64_t count, int64_t largest, int64_t resident, int lanes, int reserving_lanes)
       : count_(count), resident_(resident), largest_piece_(largest), lanes_(lanes) {
-    // Parts at depth d have count >> d elements or one more, so two sums a depth describe them all.
+    // After d halvings a piece has count >> d elements or one more, so two increments for each
+    // depth describe them all.
     int deepest = 0;
     while ((count >> deepest) >= largest_piece_) ++deepest;
     for (int depth = deepest; depth >= 0; --depth) {
@@ -91,7 +96,7 @@ class FillLayout {
   }
 
  private:
-  /// From 2^63 elements down to the 2^28 of the smallest limit.
+  /// Enough halvings to get from 2^63 elements to the smallest largest_piece(), which is 2^28.
   static constexpr int kDepths = 37;
 
   SAMEBITS_HD uint64_t reserved(int depth, int64_t size) const {
@@ -109,7 +114,7 @@ class FillLayout {
 /// The layout of fused dropout, whose threads each load `width` neighbouring elements at a time.
 struct DropoutLayout {
   int64_t threads;
-  /// 1, 2, 4 or 8.
+  /// Elements in one load: 1, 2, 4 or 8.
   int width;
   /// At width 2, whether a call serves two loads. If not, its last two words go unused.
   bool shares_calls;

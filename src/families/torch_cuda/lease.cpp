@@ -8,8 +8,8 @@
 namespace samebits::detail::torch_cuda {
 namespace {
 
-/// The threads of the card that a call assumes if it names none. Any card that holds at least as
-/// many draws the same, for up to as many draws.
+/// The resident threads that a call assumes if it names no card. All cards that hold at least this
+/// many agree on a tensor of up to this many draws.
 constexpr int64_t kPortableDraws = 16384;
 
 }  // namespace

@@ -10,20 +10,20 @@
 namespace samebits::detail::torch_cuda {
 
 struct TopkPlan {
-  /// It takes a weight's row-major position.
+  /// The words for the weight at each row-major position.
   FillSource source;
-  /// Its dtype is also that of the scores.
+  /// The noise's dtype is also that of the scores.
   Exponential noise;
   int64_t rows;
   int64_t columns;
   int64_t samples;
 
-  /// For an encoded draw. In double, the quotient rounds as it would in float32.
+  /// A weight divided by its encoded draw. In double, the quotient rounds as it would in float32.
   SAMEBITS_HD double score(double weight, uint64_t draw) const {
     return weight == 0 ? 0 : round_to(noise.dtype, weight / decode_double(draw, noise.dtype));
   }
 
-  /// A zero weight needs no draw.
+  /// The score of the weight at a position. A zero weight needs no draw.
   SAMEBITS_HD double score_at(double weight, int64_t position) const {
     return weight == 0 ? 0 : score(weight, source.value(noise, position));
   }
@@ -37,7 +37,7 @@ SAMEBITS_HD SortEntry score_entry(double score, int64_t column) {
 SAMEBITS_HD double score_of(const SortEntry& entry) { return bit_cast<double>(~entry.rank); }
 
 /// Takes a row's `count` winners in order, and calls store(sample, column) in the order of
-/// PyTorch's topk. Up to 32 it sorts with a network that does not keep ties in order.
+/// PyTorch's topk. For up to 32, topk sorts with a network that does not keep ties in order.
 template <class Store>
 SAMEBITS_HD void order_winners(const SortEntry* winners, int64_t count, const Store& store) {
   constexpr int kSlots = 32;
@@ -70,7 +70,8 @@ SAMEBITS_HD void order_winners(const SortEntry* winners, int64_t count, const St
   for (int i = 0; i < count; ++i) store(i, winners[slots[i]].position);
 }
 
-/// Every sum and quotient rounds to the weights' dtype, so their order is the GPU's.
+/// Sampling with replacement. Every sum and quotient rounds to the weights' dtype, so they must be
+/// taken in the GPU's order.
 struct CdfPlan {
   /// The most rows that draw at once.
   static constexpr int64_t kGridRows = 65535;
@@ -114,7 +115,7 @@ struct CdfPlan {
     return sum > 0 && sum < INFINITY;
   }
 
-  /// In place, by Sklansky's scan in each piece.
+  /// Turns a row into its running sums, by Sklansky's scan in each piece.
   template <DType Type>
   SAMEBITS_HD void accumulate(double* row) const {
     for (int64_t start = 0; start < columns; start += piece) {
@@ -144,7 +145,7 @@ struct CdfPlan {
     return true;
   }
 
-  /// Rounded sums need not rise, so the bisection must be this very one.
+  /// The column that u picks. Rounded sums need not rise, so the bisection must be PyTorch's own.
   SAMEBITS_HD int64_t search(const double* last_nonzero, const double* sums, double u) const {
     int64_t low = 0;
     for (int64_t high = columns; low < high;) {

@@ -11,10 +11,10 @@ namespace samebits::detail::torch_cuda {
 
 struct PermutationPlan {
   int64_t count;
-  /// How many low bits of a key count, and how many it has: 32 or 64.
+  /// How many low bits of a key the sort compares, and how many bits a key has: 32 or 64.
   int bits;
   int key_bits;
-  /// For the shuffles.
+  /// Where the shuffles of equal keys draw.
   Cursor cursor;
 
   /// An unsigned number that orders as the key does. Only a whole key has a sign.
@@ -24,7 +24,7 @@ struct PermutationPlan {
   }
 };
 
-/// Ties go by position, which makes any sort stable.
+/// An item to sort. Ties go by position, which makes any sort stable.
 struct SortEntry {
   uint64_t rank;
   int64_t position;
@@ -34,8 +34,8 @@ struct SortEntry {
   }
 };
 
-/// Shuffles the `length` equal ranks from place `first` on, with that thread's words. `swap` takes
-/// two places within the run.
+/// Shuffles the `length` equal ranks from index `first` on, with the words of GPU thread `first`.
+/// `swap` takes two indices within the run.
 template <class Swap>
 SAMEBITS_HD void shuffle_run(const PermutationPlan& plan, int64_t first, int64_t length,
                              const Swap& swap) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// What an operator hands to a back end once its arguments are checked. The member functions are
-// the definition of each element.
+// The plans: what an operator hands to a back end once its arguments are checked. The member
+// functions are the definition of each element.
 
 #include "core/index_map.hpp"
 #include "families/torch_cuda/generated/distributions.hpp"
@@ -13,7 +13,7 @@ namespace samebits::detail::torch_cuda {
 struct FillSource {
   Cursor cursor;
   FillLayout layout;
-  /// From a position in the result to an index in the whole tensor.
+  /// Takes a position in the result to an index in the whole tensor.
   IndexMap region;
 
   SAMEBITS_HD Cursor cursor_of(const Piece& piece) const {
@@ -34,12 +34,12 @@ struct FillPlan : FillSource {
 };
 
 struct MaskPlan {
-  /// Its offset is a multiple of 4.
+  /// The cursor's offset is a multiple of 4.
   Cursor cursor;
   DropoutLayout layout;
   /// A draw is kept if its word is below this.
   uint32_t threshold;
-  /// The bits of the mask, and the index that each has in the layout.
+  /// The number of bits in the mask, and the index that each has in the layout.
   int64_t count;
   IndexMap draws;
 

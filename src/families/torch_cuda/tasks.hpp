@@ -13,6 +13,7 @@
 
 namespace samebits::detail::torch_cuda {
 
+/// Fills `out` with a distribution. cpu/fill.cpp has on_cpu(), and cuda/tasks.cpp on_cuda().
 struct Fill {
   const FillPlan& plan;
   const Tensor& out;
@@ -59,8 +60,8 @@ struct SampleEach {
   void on_cuda(cuda::Queue queue) const;
 };
 
-// The two multinomial tasks alone check their input, since a pass of its own would double their
-// time. They return false, with nothing written, for a row that PyTorch refuses.
+// Only the two multinomial tasks check their input, since a separate pass would double their time.
+// They return false, with nothing written, for a row that PyTorch refuses.
 
 struct MultinomialTopk {
   const TopkPlan& plan;
@@ -97,7 +98,7 @@ struct DrawMask {
   void on_cuda(cuda::Queue queue) const;
 };
 
-/// DrawMask and ApplyMask in one pass, for one draw an element.
+/// DrawMask and ApplyMask in one pass, where each element has its own draw.
 struct Dropout {
   const MaskPlan& plan;
   double scale;

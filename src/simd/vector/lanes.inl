@@ -1,4 +1,5 @@
-// Vector types, and loads, stores and conversions for every dtype.
+// Vector types, and loads, stores and conversions for every dtype. `hn` is Highway's namespace, and
+// du32, df32 and the like are its tags for a vector of that type.
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -55,7 +56,7 @@ HWY_INLINE void store_narrowed(U32 v, uint8_t* to) {
   }
 }
 
-/// Bit i is lane i.
+/// A mask as bits: bit i is lane i.
 template <class M>
 HWY_INLINE uint32_t bits_of(M mask) {
 #if HWY_TARGET == HWY_AVX3
@@ -67,7 +68,7 @@ HWY_INLINE uint32_t bits_of(M mask) {
 #endif
 }
 
-/// With the low half of each lane from one vector and the high half from another.
+/// A vector with the low half of each lane from one vector and the high half from another.
 HWY_INLINE U32 halves(U32 low, U32 high) {
 #if HWY_TARGET == HWY_AVX2
   return U32{_mm256_blend_epi16(low.raw, high.raw, 0xAA)};
@@ -82,10 +83,11 @@ HWY_INLINE U64 multiply_low_words(U64 a, U64 b) {
   return hn::MulEven(hn::BitCast(du32, a), hn::BitCast(du32, b));
 }
 
-/// For lanes below 2^31.
+/// Converts lanes that are below 2^31.
 HWY_INLINE F32 small_to_float(U32 v) { return hn::ConvertTo(df32, hn::BitCast(di32, v)); }
 
-/// Toward zero, for lanes that fit. Highway's conversion spends three more steps on saturating.
+/// Converts toward zero, for lanes that fit. Highway's conversion spends three more steps on
+/// saturating.
 HWY_INLINE I32 truncated(F32 v) {
 #if HWY_TARGET == HWY_AVX3
   return I32{_mm512_cvttps_epi32(v.raw)};
@@ -96,7 +98,7 @@ HWY_INLINE I32 truncated(F32 v) {
 #endif
 }
 
-/// Rounds to nearest.
+/// Converts any lanes, and rounds to nearest.
 HWY_INLINE F32 to_float(U32 v) {
   if constexpr (HWY_TARGET == HWY_AVX2) {
     // It has no unsigned conversion. Both halves are exact, so only their sum rounds.
@@ -107,7 +109,7 @@ HWY_INLINE F32 to_float(U32 v) {
   }
 }
 
-/// Exact, for lanes below 2^52.
+/// Converts exactly, for lanes below 2^52.
 HWY_INLINE F64 small_to_double(U64 v) {
   return hn::Sub(hn::Or(hn::BitCast(df64, v), splat(0x1p52)), splat(0x1p52));
 }
@@ -151,7 +153,7 @@ struct Float16 {
 struct BFloat16 {
   using Tag = hn::Rebind<uint16_t, hn::ScalableTag<float>>;
   static constexpr int kSize = 2;
-  /// The upper half of each lane is the result.
+  /// Adds the rounding increment, so that the upper half of each lane is the bfloat16.
   static HWY_INLINE U32 nudged(F32 v) {
     const U32 bits = hn::BitCast(du32, v);
     const U32 odd = hn::And(hn::ShiftRight<16>(bits), splat32(1));

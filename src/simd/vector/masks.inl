@@ -55,14 +55,14 @@ alignas(64) constexpr std::array<uint32_t, kPad> kEvenBit32 = [] {
   return bits;
 }();
 
-/// A choice between two factors for each lane, by the one of some packed bits that it names.
+/// For each lane, `kept` if `bits` has the bit that is set in `lane_bits`, and else `dropped`.
 template <class V, class Bit>
 HWY_INLINE V select_by_bits(uint32_t bits, Bit lane_bits, V kept, V dropped) {
   const auto set = hn::TestBit(hn::Set(hn::DFromV<Bit>(), bits), lane_bits);
   return hn::IfThenElse(hn::RebindMask(hn::DFromV<V>(), set), kept, dropped);
 }
 
-/// Two bfloat16 a lane need no widening or narrowing.
+/// With two bfloat16 in each lane, the product needs no widening or narrowing.
 HWY_INLINE void apply_to_bfloat16_pairs(const uint8_t* x, const uint8_t* bits, int count,
                                         float scale, uint8_t* y) {
   constexpr int kGroup = std::max(kPad, 2 * kLanes32);

@@ -1,7 +1,7 @@
 // The integer products that each instruction set does best in its own way.
 
-/// AVX2 gathers the products' high words in one shuffle, if lanes 1 and 2 of every four may trade
-/// places. Elsewhere nothing is traded.
+/// Swaps lanes 1 and 2 of every four on AVX2, and does nothing elsewhere. AVX2 gathers the
+/// products' high words in one shuffle, which leaves them in that order.
 HWY_INLINE U32 traded(U32 v) {
 #if HWY_TARGET == HWY_AVX2
   return U32{_mm256_shuffle_epi32(v.raw, 0xD8)};
@@ -15,7 +15,7 @@ struct WideProduct {
   U32 low;
 };
 
-/// All lanes of `factor` are equal.
+/// The 64-bit product of each lane and `factor`, whose lanes are all equal.
 HWY_INLINE WideProduct wide_product(U32 a, U32 factor) {
 #if HWY_TARGET == HWY_AVX3
   const __m512i even = _mm512_mul_epu32(a.raw, factor.raw);

@@ -1,4 +1,4 @@
-// Philox on vectors, one GPU thread a lane.
+// Philox on vectors, with a GPU thread in each vector lane.
 
 // Words 1 and 3 of a counter are kept traded() against words 0 and 2. A round then mixes like with
 // like, and after an even number of rounds words 0 and 2 are back in order.
@@ -21,7 +21,7 @@ struct Counters {
                                   : hn::Xor(product, hn::Xor(word, key));
   }
 
-  /// After the last round.
+  /// Word i of the result, after the last round.
   HWY_INLINE U32 word(int i) const {
     return i == 0 ? c0 : i == 1 ? traded(c1) : i == 2 ? c2 : traded(c3);
   }
@@ -68,7 +68,8 @@ class RowWords {
     threads_ = hn::Iota(du32, low_word(row.first_thread));
   }
 
-  /// Calls f(a place among the next kThreads, the counters from there on) for each vector.
+  /// Calls f(a thread's number among the next kThreads, the counters from there on) for each
+  /// vector.
   template <class F>
   HWY_INLINE void next(const F& f) {
     const int step = kThreads * ahead_.bytes_per_thread;

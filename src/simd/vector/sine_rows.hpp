@@ -19,7 +19,7 @@ struct alignas(16) SineRow {
   /// 16 signed bits each: the slope, then minus the curvature.
   uint32_t sine_factors;
   uint32_t cosine_constant;
-  /// The other way round.
+  /// Minus the curvature, then the slope.
   uint32_t cosine_factors;
 };
 

@@ -46,7 +46,7 @@ HWY_INLINE RowHalves look_up(const Row* table, const uint8_t* indices) {
 /// high half of each lane).
 template <class Offset, class F>
 HWY_INLINE void for_each_square(int count, const Offset& offset, const F& f) {
-  // The squarer takes two offsets a lane.
+  // The squarer takes two offsets in each lane.
   constexpr int kSecond = 2 * kLanes32 <= kPad ? kLanes32 : 0;
   for (int i = 0; i < count; i += kLanes32 + kSecond) {
     const U32 first = offset(i);

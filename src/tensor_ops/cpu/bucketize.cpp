@@ -15,8 +15,8 @@ namespace {
 constexpr int kChildren = SearchTree::kKeys + 1;
 /// Values that are worth waking a thread for.
 constexpr int64_t kGrain = 16384;
-/// Features take turns at this many values, so that the columns of one matrix share its cache
-/// lines.
+/// The search moves to the next feature after a chunk of this many values, so that the columns of
+/// one matrix share its cache lines.
 constexpr int64_t kChunk = 4 * SearchTree::kBlock;
 
 struct alignas(64) Node {
@@ -42,7 +42,8 @@ int64_t tree_nodes(int64_t boundaries) {
   return nodes;
 }
 
-/// 0 where a heap would be too large, or would not repay building it.
+/// The levels of a feature's heap, or 0 where one would be too large, or would not repay building
+/// it.
 int heap_levels(const Feature& feature) {
   const int64_t count = feature.boundaries.size();
   if (feature.values.size() < SearchTree::kBlock || count >= 1 << SearchTree::kLargeHeap) return 0;
@@ -80,7 +81,8 @@ SearchTree build_tree(const BucketRule& rule, const Feature& feature, Node* node
   return tree;
 }
 
-/// The turns of all features: first each one's first, then each one's second, and so on.
+/// The order of the chunks of all features: first each one's first, then each one's second, and so
+/// on.
 class Schedule {
  public:
   explicit Schedule(std::span<const Feature> features) : order_(features.size()) {
@@ -99,14 +101,14 @@ class Schedule {
 
   int64_t size() const { return round_starts_.back(); }
 
-  /// A feature, and the position at which the turn starts.
+  /// The feature of chunk i, and the position at which the chunk starts.
   std::pair<size_t, int64_t> chunk(int64_t i) const {
     const auto round = std::upper_bound(round_starts_.begin(), round_starts_.end(), i) - 1;
     return {order_[i - *round], (round - round_starts_.begin()) * kChunk};
   }
 
  private:
-  /// Longest first, so that those still in a round are a prefix.
+  /// The features, longest first, so that those still in a round are a prefix.
   std::vector<size_t> order_;
   std::vector<int64_t> round_starts_{0};
 };

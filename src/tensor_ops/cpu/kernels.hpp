@@ -1,6 +1,6 @@
 #pragma once
 
-// The innermost loops, under the rules of simd/kernels.hpp.
+// The innermost loops of bucketize and the sequence mask, under the rules of simd/kernels.hpp.
 
 #include <array>
 #include "simd/kernels.hpp"
@@ -26,7 +26,7 @@ struct SearchTree {
 
   static constexpr int kSmallHeap = 5;
   static constexpr int kLargeHeap = 8;
-  /// Unless it has no levels, the same keys as a binary heap whose root is at 1.
+  /// The same keys as a binary heap whose root is at 1, or null if heap_levels is 0.
   const int32_t* heap = nullptr;
   int heap_levels = 0;
 };

@@ -27,7 +27,7 @@ class MaskWriter {
         size_(item_size(out.dtype())),
         one_(encode_integer(1, out.dtype())) {}
 
-  /// Any range of the output's positions.
+  /// Writes any range of the output's positions.
   void positions(int64_t begin, int64_t end) const {
     if (contiguous_) return write(begin, end, out_.data + begin * size_);
     cpu::for_each_block(begin, end, kBlock, [&](int64_t first, int count) {
@@ -37,7 +37,7 @@ class MaskWriter {
     });
   }
 
-  /// Whole short rows of a contiguous output.
+  /// Writes whole short rows of a contiguous output.
   void short_rows(int64_t first, int64_t last) const {
     const int row_bytes = maxlen_ * size_;
     uint64_t pattern = one_;

@@ -1,4 +1,4 @@
-// The C functions of these operators.
+// The C functions of the operators that draw nothing.
 
 #include <algorithm>
 

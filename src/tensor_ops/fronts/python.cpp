@@ -1,4 +1,4 @@
-// The bindings of these operators.
+// The bindings of the operators that draw nothing.
 
 #include "bindings/module.hpp"
 

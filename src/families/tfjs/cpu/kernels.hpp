@@ -1,6 +1,6 @@
 #pragma once
 
-// The innermost loops, under the rules of simd/kernels.hpp.
+// This family's innermost loops, under the rules of simd/kernels.hpp.
 
 #include "engines/alea.hpp"
 #include "simd/kernels.hpp"

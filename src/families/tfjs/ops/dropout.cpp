@@ -8,7 +8,7 @@
 namespace samebits::detail::tfjs {
 namespace {
 
-/// Encoded surrogates pass, because a JavaScript string can hold one alone.
+/// Converts UTF-8. Encoded surrogates pass, because a JavaScript string can hold one alone.
 std::u16string to_utf16(std::string_view text) {
   constexpr std::array<char32_t, 4> kSmallest = {0, 0x80, 0x800, 0x10000};
   std::u16string units;

@@ -8,7 +8,7 @@
 
 namespace samebits::detail::c {
 
-/// The whole shape, and the region of it that `part` is.
+/// The whole shape, and the region of it that has the shape `local`.
 inline std::pair<Shape, Region> whole_and_region(const samebits_draw* draw, const Shape& local) {
   if (required(draw, "draw")->global_shape == nullptr && draw->region_start == nullptr)
     return {local, {}};
@@ -26,7 +26,7 @@ inline std::pair<Shape, Region> whole_and_region(const samebits_draw* draw, cons
   return {whole, region};
 }
 
-/// Returns the whole shape.
+/// Takes the dtype and the region from `out`, and returns the whole shape.
 template <class Options>
 Shape prepare_fill(const samebits_draw* draw, const samebits_tensor* out, Options& options) {
   set_output(out, options);
@@ -36,7 +36,7 @@ Shape prepare_fill(const samebits_draw* draw, const samebits_tensor* out, Option
   return whole;
 }
 
-/// For a function that has no regions.
+/// Sets the output of a function that has no regions.
 template <class Options>
 void prepare_output(const samebits_draw* draw, const samebits_tensor* out, Options& options) {
   if (required(draw, "draw")->global_shape != nullptr || draw->region_start != nullptr)
@@ -44,7 +44,7 @@ void prepare_output(const samebits_draw* draw, const samebits_tensor* out, Optio
   set_output(out, options);
 }
 
-/// Returns n.
+/// Takes the dtype from `out`, and returns n, which is its size.
 inline int64_t prepare_randperm(const samebits_draw* draw, const samebits_tensor* out,
                                 RandpermOptions& options) {
   set_output(out, options);

@@ -13,7 +13,7 @@ struct Bound : Generator {
   explicit Bound(handle torch_version, const Arguments&... arguments)
       : Generator(arguments...), names_release(!torch_version.is_none()) {}
 
-  /// Whether its maker gave a torch_version.
+  /// Whether it was made with a torch_version.
   bool names_release;
 };
 

@@ -12,7 +12,8 @@
 
 namespace samebits::detail::torch_cpu {
 
-/// The most elements or words that one call draws only to pass over them. It takes minutes.
+/// The most elements or words that one call draws only to pass over them. Passing over this many
+/// takes minutes.
 inline constexpr int64_t kMostSkipped = int64_t{1} << 38;
 
 /// Takes the elements of a whole tensor, in row-major order, to `out`, which is a box of it.
@@ -22,7 +23,8 @@ class Destination {
   Destination(const Shape& whole, const Box& box, const Tensor& out);
 
   int64_t count() const { return count_; }
-  /// If the box has any of `count` elements, at most kBlock, has `make` write padded(count).
+  /// Takes `count` elements of the whole, at most kBlock. Only if the box has any of them is `make`
+  /// called, to write simd::padded(count).
   void put(int64_t begin, int count, FunctionRef<void(uint8_t*)> make) const;
 
  private:
@@ -47,7 +49,7 @@ void fill_bernoulli(Mt19937& engine, const Machine& machine, double p, DType dty
                     const Destination& destination);
 /// out = uniforms < p, element by element.
 void compare_with_chances(const Tensor& uniforms, const Tensor& p, const Tensor& out);
-/// Dropout with one draw an element, in row-major order.
+/// Dropout with a draw for each element, in row-major order.
 void dropout(Mt19937& engine, const Bernoulli& keeps, double factor, const Tensor& x,
              const Tensor& y, const Tensor& mask);
 

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int64_t kGrain = int64_t{32} * kBlock;
 
-/// Elements `first` to `first + count` of the whole.
+/// Draws elements `first` to `first + count` of the whole.
 void fill_run(Mt19937& engine, const AnyDistribution& distribution, int64_t first, int64_t count,
               const Destination& destination) {
   const Kernels& table = kernels();

@@ -1,6 +1,6 @@
 #pragma once
 
-// The innermost loops, under the rules of simd/kernels.hpp.
+// This family's innermost loops, under the rules of simd/kernels.hpp.
 
 #include "families/torch_cpu/distributions.hpp"
 #include "simd/kernels.hpp"

@@ -6,8 +6,8 @@
 namespace samebits::detail::torch_cpu {
 namespace {
 
-/// Calls step(i, j) for each i in turn, with j = pick(draws, its position among them, i). They are
-/// picked ahead, so that their elements are on their way from memory.
+/// Calls step(i, j) for each i in order, with j = pick(draws, its position among them, i). Each j
+/// is picked ahead, so that the elements are on their way from memory.
 template <class Pick, class Step>
 void shuffle(Mt19937& engine, int64_t count, int words, const Tensor& out, const Pick& pick,
              const Step& step) {

@@ -10,7 +10,8 @@
 namespace samebits::detail::torch_cpu {
 namespace {
 
-/// A turn takes a microsecond, which is far less than it costs to sleep and be woken.
+/// The engine is held for about a microsecond, which is far less than it costs to sleep and be
+/// woken.
 std::unique_lock<std::mutex> spin_then_lock(std::mutex& mutex) {
   constexpr int kTries = 256;
   for (int i = 0; i < kTries; ++i) {
@@ -52,7 +53,7 @@ void for_each_draw(Mt19937& engine, int64_t count, int words,
   int64_t taken = 0;
   parallel_for(ceil_div(count, batch), kBatchesWorthAThread, [&](int64_t first, int64_t last) {
     WordBuffer buffer;
-    // Only the number of turns counts. Each is for the elements that come next.
+    // Only the number of batches in the range matters: each takes whichever elements come next.
     for (; first < last; ++first) {
       std::unique_lock lock = spin_then_lock(mutex);
       const int64_t start = taken;

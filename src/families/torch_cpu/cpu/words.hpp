@@ -27,8 +27,8 @@ class WordBuffer {
 inline constexpr int kBlock = 2048;
 
 /// Takes `words` words for each of `count` elements, and calls body(begin, length, their words) for
-/// blocks that begin at multiples of kBlock. Threads take turns at the engine, and then run their
-/// blocks side by side.
+/// blocks that begin at multiples of kBlock. One thread at a time takes a batch of words from the
+/// engine, and the threads then run their blocks side by side.
 void for_each_draw(Mt19937& engine, int64_t count, int words,
                    FunctionRef<void(int64_t, int, RawWords)> body);
 

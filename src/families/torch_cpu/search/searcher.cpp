@@ -16,7 +16,8 @@ using namespace diagnosis;
 
 constexpr uint64_t kDefaultSeeds = 1 << 24;
 
-/// The stream is serial, so an offset costs time even where it is only passed over.
+/// A stage with its cost. The stream is serial, so an offset costs time even where it is only
+/// passed over.
 Stage stage(std::vector<Range> seeds, const std::vector<Range>& offsets) {
   constexpr double kFirstWords = 30;
   constexpr double kSeeding = 1000;

@@ -84,7 +84,7 @@ class FlashRange {
     count_ = 0;
   }
 
-  /// Those of a word's low bits that lie in the range.
+  /// Stores those of a word's low bits that lie in the range.
   void put(uint64_t word, int64_t position, int bits) const {
     const int64_t from = std::max(position, begin_);
     const int64_t count = std::min(position + bits, end_) - from;
@@ -131,7 +131,7 @@ void draw_efficient(const AttentionPlan& plan, uint8_t* mask, int64_t begin, int
 
 void AttentionMask::on_cpu() const {
   auto* bytes = static_cast<uint8_t*>(mask.data());
-  // Tiles at the ends of a range are drawn twice, so a range has several strips of them.
+  // Tiles at the ends of a range are drawn twice, so a range has several rows of tiles.
   const int64_t strips = 4 * std::min<int64_t>(plan.size[2], kFlashQueries) * plan.size[3];
   const int64_t grain =
       plan.flash ? round_up(std::max(strips, 4 * cpu::kMaskGrain), 32) : cpu::kMaskGrain;

@@ -15,7 +15,7 @@ class BernoulliDrawer {
   BernoulliDrawer(const Cursor& cursor, const Tensor& p, const Tensor& out)
       : cursor_(cursor), p_(p), out_(out), chances_(p), results_(out) {}
 
-  /// The indices lie within one multiple of kBernoulliBlock.
+  /// Draws `count` consecutive indices, which must not cross a multiple of kBernoulliBlock.
   void draw(int64_t index, int64_t position, int count) const {
     const auto skip = static_cast<int>(index % 4);
     const int threads = (skip + count + 3) / 4;

@@ -13,7 +13,7 @@ using simd::kTile;
 /// One Philox call's words for up to kTile neighbouring threads.
 class CallWords {
  public:
-  /// Without `all_four`, only words 0 and 1 are the call's.
+  /// Without `all_four`, only words 0 and 1 are computed.
   CallWords(const simd::Kernels& kernels, const Cursor& cursor, const Slot& first, int threads,
             bool all_four, const simd::Prefetch& ahead = {}) {
     const auto shift = static_cast<int>(cursor.offset % 4);
@@ -38,7 +38,7 @@ class CallWords {
 };
 
 /// Calls f(the first thread's slot in lane 0, how many threads) for each tile of a piece's calls
-/// from `first_call` to `last_call`, on several of our threads.
+/// from `first_call` to `last_call`, on several CPU threads.
 template <class F>
 void for_each_tile(const Piece& piece, int64_t first_call, int64_t last_call, const F& f) {
   constexpr int64_t kTilesWorthAThread = 16;

@@ -109,7 +109,8 @@ class MaskDrawer {
     return count;
   }
 
-  /// Positions whose indices are far apart, as in a transposed tensor: a Philox block for each.
+  /// Draws positions whose indices are far apart, as in a transposed tensor: a Philox block for
+  /// each.
   void scattered(int64_t begin, int count, BitBlock& bits) const {
     simd::ScatteredDraws draws{};
     plan_.draws.for_each_run(begin, count, [&](int64_t index, int64_t done, int64_t length) {
@@ -136,7 +137,7 @@ class MaskDrawer {
   const cpu::MaskApplier* applier_;
 };
 
-/// Whether a mask is the whole of a batch of matrices, whose draws go down the columns. So it is
+/// Whether a mask is the whole of a batch of matrices, whose draws go down the columns. That is so
 /// for channels_last, and for a transposed tensor.
 bool is_transposed(const IndexMap& draws) {
   const int last = draws.rank - 1;

@@ -12,12 +12,14 @@ namespace {
 /// Elements that are worth waking a thread for.
 constexpr int64_t kFillGrain = 8192;
 
+/// Fills a region tile by tile. A tile is one Philox call of up to kTile neighbouring GPU threads.
+/// The public members differ only in how they cut the region into tiles.
 class Filler {
  public:
   Filler(const FillPlan& plan, const Tensor& out, const cpu::MomentApplier* moments)
       : plan_(plan), out_(out), moments_(moments) {}
 
-  /// Any run of indices, at the price of a Philox block for each element.
+  /// Fills any run of indices, at the price of a Philox block for each element.
   void fill_run(int64_t index, int64_t position, int64_t count) const {
     while (count > 0) {
       const Piece piece = plan_.layout.piece(index);
@@ -31,7 +33,8 @@ class Filler {
     }
   }
 
-  /// Indices begin to end of a piece, when the region is one run. The lanes share each block.
+  /// Fills indices begin to end of a piece, when the region is one run. One Philox block serves all
+  /// the lanes of its call.
   void fill_rows(const Piece& piece, int64_t begin, int64_t end) const {
     for_each_tile(piece, piece.slot(begin).call, piece.slot(end - 1).call,
                   [&](const Slot& slot, int threads) {
@@ -50,6 +53,7 @@ class Filler {
            region.at(region.sizes[0] * region.sizes[1] - 1) < piece.end();
   }
 
+  /// Fills a region for which rows_share_blocks() holds.
   void fill_columns() const {
     const IndexMap& region = plan_.region;
     const Piece piece = plan_.layout.piece(region.base);
@@ -91,7 +95,7 @@ class Filler {
       fill_tile(piece, first_whole, whole, threads, piece.index(first_whole) - base, piece.threads);
   }
 
-  /// The lanes are `step` positions apart.
+  /// Draws a tile's words, and turns them into `lanes` runs of elements, `step` positions apart.
   void fill_tile(const Piece& piece, const Slot& first, int lanes, int threads, int64_t position,
                  int64_t step) const {
     const bool two_words = first.lane + lanes <= lanes_in_two_words_;
@@ -121,6 +125,7 @@ class Filler {
   cpu::Blocks out_;
   const cpu::MomentApplier* moments_;
   int item_size_ = item_size(as_distribution(plan_.distribution).dtype);
+  /// How many lanes need only words 0 and 1 of a call, which cost less than all four.
   int lanes_in_two_words_ = std::visit(
       [](const auto& concrete) {
         return (concrete.words_of_lanes(1) <= 2) + (concrete.words_of_lanes(2) <= 2);

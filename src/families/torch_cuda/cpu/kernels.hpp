@@ -1,6 +1,7 @@
 #pragma once
 
-// The innermost loops, under the rules of simd/kernels.hpp.
+// This family's innermost loops. cpu/scalar_kernels.cpp and cpu/vector_kernels.cpp fill the table,
+// under the rules of simd/kernels.hpp.
 
 #include "families/torch_cuda/attention.hpp"
 #include "families/torch_cuda/generated/distributions.hpp"
@@ -14,7 +15,7 @@ using LaneWords = std::array<const uint32_t*, 4>;
 /// For each lane, where its values go. A null lane is not computed.
 using LaneOutputs = std::array<uint8_t*, 4>;
 
-/// A transform by the distribution's own definition, element by element.
+/// Kernels::transform by the distribution's value(), element by element.
 template <class DistributionType>
 void transform_by_definition(const DistributionType& distribution, const LaneWords& words,
                              int count, const LaneOutputs& out) {
@@ -33,7 +34,8 @@ void transform_by_definition(const DistributionType& distribution, const LaneWor
 inline constexpr float kBoundSlope = 0x1.f8p-25F;
 inline constexpr float kBoundSlack = 0x1p-20F;
 
-/// False only for a valid weight whose score is below `bar`, or 0. The bar is at most 2^100.
+/// Whether a weight's score may reach `bar`, which is at most 2^100. It is false only for a valid
+/// weight whose score is below the bar, or 0.
 inline bool is_contender(uint32_t weight_bits, uint32_t word, bool of_complement, float bar) {
   const auto one_minus_u = static_cast<float>((of_complement ? word : ~word) >> 8);
   const float bound = std::max(std::fma(one_minus_u, kBoundSlope, -kBoundSlack), 0.0F);
@@ -41,12 +43,12 @@ inline bool is_contender(uint32_t weight_bits, uint32_t word, bool of_complement
 }
 
 struct Kernels {
-  /// The distribution's value() for `count` threads.
+  /// The distribution's value() for `count` threads. cpu/vector/transform.inl has its vector form.
   void (*transform)(const AnyDistribution& distribution, const LaneWords& words, int count,
                     const LaneOutputs& out);
   /// uniform32 of the words, thread after thread.
   void (*uniforms)(const LaneWords& words, int count, float* out);
-  /// Whether each u is at most its float32 p, in a dtype other than float64.
+  /// Writes whether each u is at most its float32 p, as 1 or 0 in a dtype other than float64.
   void (*at_most)(const float* u, const uint8_t* p, int count, DType dtype, uint8_t* out);
   /// sample() for the threads of a row. A NaN result leaves that one to the definition.
   void (*sample)(Sampler sampler, const simd::Row& row, const float* parameters, float* out);

@@ -1,4 +1,5 @@
-// multinomial with one sample or without replacement. The three ways here find the same winners.
+// multinomial with one sample or without replacement. TopkFinder has three methods, for different
+// weights, which find the same winners.
 
 #include <algorithm>
 #include <atomic>
@@ -18,7 +19,7 @@ using simd::kTile;
 /// The best entries of a row so far, as a heap whose top is the worst.
 class TopEntries {
  public:
-  /// It starts full of scores of 0, so zero weights need no offer.
+  /// The heap starts with scores of 0, so zero weights need no offer.
   TopEntries(SortEntry* entries, int64_t count) : entries_(entries), count_(count) {
     std::fill_n(entries, count, score_entry(0, 0));
   }
@@ -33,7 +34,7 @@ class TopEntries {
     std::push_heap(entries_, entries_ + count_);
   }
 
-  /// Sorts them. Any that scored nothing are the first columns that did not score.
+  /// Sorts the entries. If too few weights scored above 0, the first other columns fill the rest.
   void finish() {
     std::sort(entries_, entries_ + count_);
     const auto scored = [](const SortEntry& entry) { return score_of(entry) > 0; };
@@ -172,7 +173,7 @@ class TopkFinder {
     });
   }
 
-  /// In the order of the draws, whatever the order of the weights.
+  /// Draws the noise in the order of the stream, whatever the order of the weights.
   void fill_noise(const Tensor& noise) const {
     FillPlan fill{plan_.source, plan_.noise};
     fill.region = IndexMap::of({noise.size()}, {1});
@@ -185,7 +186,8 @@ class TopkFinder {
   /// Goes by the GPU's threads, so that a Philox block serves four weights, which may be in
   /// different rows. A score is computed only where a bound on it beats the best of its row.
   void with_pruning() {
-    // The score's bits plus 1, and then the column's complement. It is 0 before any offer.
+    // Each row's best so far: the score's bits plus 1 in the high word, and the column's complement
+    // in the low. It is 0 before any offer.
     std::vector<std::atomic<uint64_t>> best(plan_.rows);
     for (int64_t begin = 0; begin < plan_.rows * plan_.columns;) {
       const Piece piece = plan_.source.layout.piece(begin);

@@ -1,5 +1,5 @@
-// The keys are uniform, so their top bits deal them into bins that fit the cache, and the next bits
-// almost sort each bin.
+// randperm's sort. The keys are uniform, so their top bits deal them into bins that fit the cache,
+// and the next bits almost sort each bin.
 
 #include <algorithm>
 #include <bit>
@@ -15,7 +15,7 @@ namespace {
 
 constexpr int kMostBinBits = 11;
 constexpr int kMostSlotBits = 13;
-/// A bin of up to so many is sorted on the stack.
+/// A bin of up to this many entries is sorted on the stack.
 constexpr int64_t kSmallBin = 8192;
 
 /// The 32 bits of a rank that follow its bin's, and below them its position.
@@ -112,7 +112,8 @@ class Sorter {
  private:
   static int width(int64_t n) { return static_cast<int>(std::bit_width(static_cast<uint64_t>(n))); }
 
-  /// Meanwhile it fetches the next bin, and the `result` that this one will be stored in.
+  /// Sorts a bin, and meanwhile prefetches the next bin, and the `result` that this one will be
+  /// stored in.
   template <class T>
   static void sort_bin(const Entry* entries, int64_t size, Entry* sorted, const T* result) {
     const int bits = std::clamp(width(size) + 1, 1, kMostSlotBits);
@@ -122,7 +123,7 @@ class Sorter {
     std::exclusive_scan(slots, slots + (1 << bits), slots, uint32_t{0});
     for (int64_t i = 0; i < size; ++i) sorted[slots[entries[i] >> (64 - bits)]++] = entries[i];
     if (size == 0) return;
-    // Most that are out of order are one place from their own, which needs no branch to mend.
+    // Most entries that are out of order need only swap with a neighbour, which takes no branch.
     Entry largest = sorted[0];
     for (int64_t i = 1; i < size; ++i) {
       __builtin_prefetch(entries + size + i);
@@ -141,7 +142,7 @@ class Sorter {
     const auto whole = [&](Entry entry) {
       return SortEntry{ranks_[low_word(entry)], low_word(entry)};
     };
-    // Few bins have any, and this loop has no branch.
+    // Few bins have ties, and this loop has no branch.
     uint32_t ties = 0;
     for (int64_t i = 1; i < size; ++i) ties += high_word(sorted[i - 1] ^ sorted[i]) == 0 ? 1 : 0;
     for (int64_t i = 0, end = 1; ties > 0 && i + 1 < size; i = end++) {

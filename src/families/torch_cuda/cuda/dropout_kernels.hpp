@@ -20,7 +20,7 @@ struct MaskSource {
     return {plan, draws.run_stride() == 1 && misfit % 8 == 0};
   }
 
-  /// Bits beyond the last draw are 0.
+  /// One byte of the mask. Bits beyond the last draw are 0.
   SAMEBITS_HD uint32_t byte(int64_t item) const {
     const int64_t first = 8 * item;
     const int width = plan.layout.width;

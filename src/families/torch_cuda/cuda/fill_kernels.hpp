@@ -10,7 +10,7 @@
 
 namespace samebits::detail::torch_cuda {
 
-/// Any region into any layout. An item is an element.
+/// Fills any region, in any layout. An item is an element.
 template <class DistributionType>
 struct FillAnywhereKernel {
   FillSource source;
@@ -32,18 +32,19 @@ constexpr bool has_rows_kernel() {
 
 /// The arguments of FillRowsKernel: indices begin to end of one piece, into contiguous memory.
 struct RowRange {
-  /// Its offset is a multiple of 4.
+  /// The cursor's offset is a multiple of 4.
   Cursor cursor;
   Piece piece;
   int64_t begin;
   int64_t end;
-  /// The first item's place among the packs of all calls.
+  /// The first item's number among the packs of all calls.
   int64_t first_pack;
-  /// Where `begin` goes.
+  /// The address of element `begin`.
   uint8_t* out;
 };
 
-/// An item is one call of as many of the named GPU's threads as fill a pack. It stores one a lane.
+/// An item is one Philox call of as many of the named GPU's threads as fill a pack. It stores one
+/// pack for each lane.
 template <class DistributionType, class T, int Lanes>
 struct FillRowsKernel : RowRange {
   static constexpr int kThreads = cuda::Pack<T>::kCount;

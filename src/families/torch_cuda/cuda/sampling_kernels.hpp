@@ -21,7 +21,7 @@ struct SampleEachKernel {
   }
 };
 
-/// Each starts as 0. Threads that write one at the same time all write 1.
+/// Two flags on a row's weights, which start as 0. Threads write only 1, so they need no atomics.
 struct RowVerdict {
   float any_positive;
   float any_refused;

@@ -7,7 +7,7 @@ namespace samebits::detail::torch_cuda {
 struct Bernoulli : Distribution {
   static constexpr auto kDTypes = kResultTypes;
 
-  /// The first serves 2 lanes, and the second 4.
+  /// With 2 lanes a uniform number is compared with p, and with 4 a word with the threshold.
   double p;
   uint32_t threshold;
 

@@ -27,6 +27,7 @@ struct Distribution {
   static constexpr bool kUsesFillKernel = true;
 
   static constexpr int usual_lanes(DType type) { return type == DType::Float64 ? 2 : 4; }
+  /// The base of a distribution in this dtype, with the usual lanes.
   static constexpr Distribution in(DType type) { return {type, usual_lanes(type)}; }
   /// Whether a dtype with this many lanes is common enough for a CUDA kernel of its own.
   static constexpr bool is_common(DType type, int count) { return count == usual_lanes(type); }
@@ -42,7 +43,8 @@ struct Distribution {
 
 inline constexpr std::array kFloatsTo32 = {DType::Float16, DType::BFloat16, DType::Float32};
 
-/// For a distribution whose float64 kernel calls a function of CUDA's that is not known.
+/// Throws for float64. It serves the distributions whose float64 kernel calls a function of CUDA's
+/// that is not known.
 inline void refuse_float64(DType dtype) {
   if (dtype == DType::Float64) {
     fail_unsupported(

@@ -7,7 +7,7 @@ namespace samebits::detail::torch_cuda {
 
 struct Exponential : Distribution {
   static constexpr auto kDTypes = kFloats;
-  /// Of the complement, smaller words take a series, since 1 - u would lose their digits.
+  /// With `of_complement`, words below this take a series, since 1 - u would lose their digits.
   static constexpr uint32_t kSeriesBelow = 0x00FFFFFF;
   static constexpr float kThird = 0x1.555556p-2F;
   static constexpr float kLeast = 0x1p-24F;

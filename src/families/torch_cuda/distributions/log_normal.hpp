@@ -8,7 +8,7 @@ namespace samebits::detail::torch_cuda {
 struct LogNormal : Distribution {
   static constexpr auto kDTypes = kFloatsTo32;
 
-  /// It is in float32.
+  /// The distribution of the logarithm, which is in float32 whatever the dtype.
   Normal logarithm;
 
   static LogNormal of(const TorchRelease& release, DType dtype, double mean, double std) {

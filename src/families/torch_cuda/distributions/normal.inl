@@ -10,8 +10,8 @@ HWY_INLINE void store_normals(const Normal& normal, const float* log, const Phas
   const F32 mean = splat(static_cast<float>(normal.mean));
   for (int i = 0; i < count; i += kLanes32) {
     const SineCosine unit = sine_unit(phases, i);
-    // The root has a slow unit of its own, so it costs least in the longest pass. A power of two
-    // passes through it and the last product without rounding.
+    // The square root runs beside the other arithmetic, so it costs least in the longest pass.
+    // kSineScale is a power of two, so folding it into the radius changes no rounding.
     const F32 radius =
         hn::Sqrt(hn::Mul(hn::Load(df32, log + i), splat(-2 * kSineScale * kSineScale)));
     if constexpr (Sine) {
@@ -24,7 +24,7 @@ HWY_INLINE void store_normals(const Normal& normal, const float* log, const Phas
   }
 }
 
-/// Two lanes from two words. Either output may be null.
+/// Box-Muller on the words `a` and `b` of each thread. Either output may be null.
 inline void normal32(const Normal& normal, const uint32_t* a, const uint32_t* b, int count,
                      uint8_t* sines, uint8_t* cosines) {
   alignas(64) float log[kTile];
@@ -78,6 +78,7 @@ inline void normal64(const Normal& normal, const LaneWords& words, int count, La
   }
 }
 
+/// The entry point, which cpu/vector/transform.inl finds by overloading.
 inline void all_lanes(const Normal& normal, const LaneWords& words, int count,
                       const LaneOutputs& out) {
   if (normal.lanes == 2) return normal64(normal, words, count, out);

@@ -7,7 +7,7 @@ namespace samebits::detail::torch_cuda {
 struct Uniform : Distribution {
   static constexpr auto kDTypes = kFloats;
 
-  /// Each is exact in the dtype. A value that rounds to `high` becomes `low`.
+  /// The bounds and the range are exact in the dtype. A value that rounds to `high` becomes `low`.
   double low;
   double high;
   double range;

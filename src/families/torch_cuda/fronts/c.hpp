@@ -10,7 +10,7 @@ inline Stream to_stream(const samebits_draw& draw) {
           version_or_default(draw.torch_version)};
 }
 
-/// Returns the whole shape.
+/// Sets the region and the mask's memory, and returns the whole shape.
 inline Shape prepare_attention_mask(const samebits_draw* draw, const int64_t* shape,
                                     const samebits_tensor* mask,
                                     AttentionDropoutMaskOptions& options) {

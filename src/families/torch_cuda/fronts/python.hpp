@@ -8,7 +8,8 @@ namespace samebits::python::torch_cuda {
 /// Reads the tuple (seed, offset, gpu, torch_version), whose last two may be None.
 Stream read_stream(std::string_view function, handle tuple);
 
-/// Runs the body of a random function. `source` is a generator, or a tuple for read_stream().
+/// Runs the body of a random function (draw_NAME in ops/) with a lease and without the GIL.
+/// `source` is a generator, or a tuple for read_stream().
 template <class... Arguments>
 auto draw_from(Arrays& arrays, handle source, const Arguments&... arguments) {
   using detail::torch_cuda::GeneratorLease;

@@ -6,7 +6,8 @@ namespace samebits::detail::torch_cuda {
 
 namespace {
 
-/// CUDA's kernel for a tensor p swaps two axes only if the strides of neither tensor object.
+/// The order of axes in which the GPU visits `out` when p is a tensor. It swaps two axes only if
+/// the strides of both tensors allow that.
 Shape bernoulli_order(const Tensor& out, const Shape& p_strides) {
   Shape order = row_major(out.rank());
   for (int i = 0; i < out.rank(); ++i) {

@@ -48,7 +48,7 @@ void check_layout_of_x(const Call& call, const TorchRelease& release, const Tens
   const std::optional<TorchTensor> given = TorchTensor::of(call, "x", x);
   if (!given) return;
   // With gaps the GPU loads one element at a time, as it does from an odd offset. The gaps and the
-  // offset of a part say nothing of the whole tensor's.
+  // offset of a region do not show the whole tensor's.
   int64_t offset_of_x = given->is_dense() ? given->layout().storage_offset : 1;
   if (whole != x.shape()) offset_of_x = 0;
   const auto width = [&](int64_t offset) {

@@ -14,7 +14,7 @@ void check_layout_of_out(const Call& call, const Shape& shape, const Tensor& out
                          const NormalArguments* moments) {
   if (out.is_contiguous()) return;
   const Extent bytes = extent(out);
-  // The gaps of a region say nothing of the whole tensor's.
+  // Only a whole tensor is refused, since a region's gaps do not show whether the whole has any.
   if (out.shape() == shape && bytes.end - bytes.begin - item_size(out.dtype()) >= INT32_MAX) {
     if (const auto strided = TorchTensor::of(call, "out", out); strided && !strided->is_dense()) {
       fail_value(strided->description(), ", and with gaps over 2 GiB a GPU fills it in other ",

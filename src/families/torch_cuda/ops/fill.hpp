@@ -8,17 +8,18 @@
 
 namespace samebits::detail::torch_cuda {
 
-/// Lays out `count` elements. It checks, and reserves nothing.
+/// The layout of `count` elements. It throws if PyTorch has no result, and does not move the
+/// offset.
 FillLayout fill_layout(const GeneratorLease& lease, const AnyDistribution& distribution,
                        int64_t count);
 
-/// Draws a tensor, or a region of one. Call it after the other checks. `moments` are those of a
-/// normal that applies them in steps after the fill.
+/// Draws a tensor, or a region of one. Call it after the other checks. `moments` is null unless
+/// normal's mean or std is a tensor, which is applied after the fill.
 Tensor fill(Call& call, GeneratorLease& lease, const AnyDistribution& distribution,
             const Shape& shape, const Region& region, const Tensor& out,
             const NormalArguments* moments = nullptr);
 
-/// The whole of an operator whose distribution has only numbers as parameters.
+/// The whole body of an operator whose distribution has only numbers as parameters.
 template <class Options>
 Tensor fill(GeneratorLease& lease, const AnyDistribution& distribution, const Shape& shape,
             const Options& options) {

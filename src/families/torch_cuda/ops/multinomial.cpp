@@ -46,13 +46,14 @@ void multinomial_topk(const Call& call, GeneratorLease& lease, const Tensor& wei
   if (!call.run(MultinomialTopk{plan, weights, y})) fail_for_weights(call, weights, false);
 }
 
-/// PyTorch's scan shares 512 threads between a row's length and the number of rows.
+/// CdfPlan::piece. PyTorch's scan shares 512 threads between a row's length and the number of rows.
 int64_t scan_piece(const TorchRelease& release, int64_t rows, int64_t columns) {
   const auto log2 = [](int64_t n) {
     return static_cast<int>(std::bit_width(static_cast<uint64_t>(n - 1)));
   };
   const int balance = 9 + log2(columns) - log2(rows);
-  // The difference was unsigned. A row that fits the smallest piece does not feel that.
+  // Before 2.16 this difference is unsigned, and wraps. A row that fits the smallest piece is
+  // summed alike either way.
   const bool wraps = balance < 0 && columns > 32 && !release.follows("scan_narrows_for_many_rows");
   return int64_t{2} << (wraps ? 9 : std::clamp(balance / 2, 4, 9));
 }

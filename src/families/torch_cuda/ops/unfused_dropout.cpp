@@ -15,7 +15,7 @@ namespace samebits::detail::torch_cuda {
 
 namespace {
 
-/// One draw for each sample and channel.
+/// The noise shape with one draw for each sample and channel.
 Shape channel_shape(const Shape& x) {
   if (x.rank() < 2) fail_value("x must have at least 2 axes, got shape ", x);
   Shape noise = x;

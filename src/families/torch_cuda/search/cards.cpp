@@ -117,7 +117,7 @@ std::optional<Confirmation> confirm_on_cards(const Observed& observed, const Can
     result.match = in_one_row(one_row, count);
   } else {
     const int64_t threads = one_row.near_until / kThreadsPerBlock * kThreadsPerBlock;
-    // A geometry has at most 4096 SMs.
+    // geometry() cannot name other counts, since a geometry has at most 4096 SMs.
     if (threads == 0 || (threads % kThreadsPerSm != 0 && threads > 4096 * kThreadsPerBlock))
       return {};
     const Fit rows = fit_on(observed, candidate, threads, count);

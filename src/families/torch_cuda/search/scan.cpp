@@ -12,7 +12,7 @@ namespace {
 
 using namespace diagnosis;
 
-/// Each seed at each offset, where one of the two ranges has a single member.
+/// The pairs of a seed and an offset to try, where one of the two ranges has a single member.
 struct Keys {
   Range seeds;
   Range offsets;

@@ -38,7 +38,7 @@ HWY_INLINE void search_root(const int32_t* root, BucketRule rule, const uint8_t*
   }
 }
 
-// Below it, each value has a node of its own: a vector holds several of the node's keys.
+// Below the root, each value has a node of its own: a vector holds several of the node's keys.
 // count_below gives, for a vector of values, how many keys of their nodes are below them.
 #if HWY_TARGET == HWY_AVX2
 

@@ -119,7 +119,8 @@ struct GlibcLanes {
   }
 };
 
-/// `Step` rounds each step. It runs as three passes, since one loop would wait on its long chain.
+/// BlockNormal on vectors. `Step` is the format that each step rounds to. It runs as three passes,
+/// since one loop would wait on its long chain.
 template <class Functions, class Step, class Format>
 HWY_INLINE void block_normals(const BlockNormal& normal, const uint32_t* raw, int count,
                               uint8_t* out) {
