@@ -125,8 +125,7 @@ class Comparer {
         concat("the names differ: ", cli::quoted(first), " against ", cli::quoted(second), "\n");
   }
 
-  /// Prints the report, and writes the plot. The plot's file is renamed last, so that no error
-  /// leaves it written.
+  /// Prints the report. The plot's file is renamed last, so that no error leaves it written.
   void report(const std::string& text) const {
     std::optional<OutputFile> file;
     if (arguments_.plot) {

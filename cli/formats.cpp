@@ -12,8 +12,7 @@ namespace {
 
 bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7F'; }
 
-/// A safetensors file begins with its header's length, whose bytes can look like any other
-/// signature.
+/// A safetensors file begins with a length, whose bytes can look like any other signature.
 bool is_safetensors(std::string_view bytes) {
   return bytes.size() > 8 && bytes.substr(5, 4) == std::string_view("\0\0\0{", 4);
 }

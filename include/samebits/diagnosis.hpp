@@ -26,8 +26,7 @@ struct IdentifyOptions {
   std::vector<Range> offsets{};
   /// For values that were printed: their digits after the point.
   std::optional<int> decimals{};
-  /// It is called often, on the calling thread, with the share of the search that is done. It may
-  /// throw, to end the search.
+  /// Called often, on the calling thread, with the share that is done. Throwing ends the search.
   std::function<void(double)> progress{};
 };
 

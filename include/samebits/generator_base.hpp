@@ -14,8 +14,7 @@ class SAMEBITS_API GeneratorBase {
  public:
   virtual ~GeneratorBase() = default;
 
-  /// The stream that it draws from, such as "CUDA". It serves the operators whose Schema::stream is
-  /// the same.
+  /// The stream that it draws from, such as "CUDA", as Schema::stream names it.
   virtual std::string_view stream() const = 0;
   virtual uint64_t seed() const = 0;
   /// Goes to the start of this seed's stream.

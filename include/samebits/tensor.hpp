@@ -37,8 +37,7 @@ class SAMEBITS_API Tensor {
  public:
   /// No tensor: an optional argument that is left out.
   Tensor() = default;
-  /// A view with any layout. Strides are in bytes and may be negative; CPU data need not be
-  /// aligned.
+  /// A strided view. Strides are in bytes and may be negative; CPU data need not be aligned.
   Tensor(void* data, DType dtype, const Shape& shape, const Shape& byte_strides, Device device = {},
          std::shared_ptr<void> owner = {});
 
@@ -119,8 +118,7 @@ class SAMEBITS_API Tensor {
 
 /// Where and how a call runs. It never changes a result.
 struct Execution {
-  /// The device to run on. By default it is that of the tensor arguments, or the CPU if there are
-  /// none.
+  /// The device to run on: by default that of the tensor arguments, or without any the CPU.
   std::optional<Device> device{};
   /// A cudaStream_t; null is the default stream.
   void* cuda_stream = nullptr;

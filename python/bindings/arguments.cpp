@@ -7,8 +7,7 @@ using detail::fail_value;
 
 namespace {
 
-/// Whether a value is an integer index. Arrays of any rank claim to be one, and NumPy takes True
-/// for a new axis.
+/// Arrays of any rank claim to be integers, and NumPy takes True for a new axis, so both fail.
 bool is_index(nb::handle value) {
   return !PyBool_Check(value.ptr()) && PyIndex_Check(value.ptr()) != 0 &&
          nb::getattr(value, "ndim", nb::int_(0)).equal(nb::int_(0));

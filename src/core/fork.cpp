@@ -13,8 +13,7 @@
 namespace samebits::detail {
 namespace {
 
-// A process may fork after another library has used OpenMP, and load us only then. Linux keeps a
-// flag for that.
+// Asks Linux, since a process may fork after another library used OpenMP, and load us only then.
 bool forked_without_exec() {
 #ifdef __linux__
   constexpr unsigned kForkNoExecFlag = 0x40;

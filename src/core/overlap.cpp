@@ -11,8 +11,7 @@
 namespace samebits::detail {
 namespace {
 
-/// The byte offsets that tensors reach: sums of step * k, with k from 0 to limit. The widest step
-/// comes first.
+/// The byte offsets that tensors reach: sums of step * k for k from 0 to limit, widest step first.
 class Steps {
  public:
   void add(const Tensor& tensor) {

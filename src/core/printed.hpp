@@ -19,8 +19,7 @@ inline constexpr size_t kMostTextBytes = size_t{512} << 20;
 enum class Notation : uint8_t {
   /// A file or a paste. It may have a row on each line, comments, quotes, "..." and "tensor(...)".
   Printout,
-  /// A literal, as are the notations below. It has only brackets, commas and spaces. A lone number
-  /// has rank 0.
+  /// This and the rest are literals, of only brackets, commas and spaces. A lone number has rank 0.
   Reals,
   /// As Reals, but an integer must fit in 64 bits.
   Numbers,

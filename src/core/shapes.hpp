@@ -17,8 +17,7 @@ Shape strides_in_order(const Shape& shape, const Shape& order);
 /// The values of the axes, rearranged into `order` if there is one.
 Shape permuted(const Shape& values, const std::optional<Shape>& order);
 
-/// The shape that both broadcast to by NumPy's rule, if any. A negative size is unknown, and fits
-/// any other.
+/// The common shape by NumPy's rule, if any. A negative size is unknown, and fits any other.
 std::optional<Shape> broadcast(const Shape& a, const Shape& b);
 bool broadcasts_to(const Shape& from, const Shape& to);
 

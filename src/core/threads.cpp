@@ -80,8 +80,7 @@ int num_threads() {
 }
 
 void detail::parallel_for(int64_t count, int64_t grain, FunctionRef<void(int64_t, int64_t)> body) {
-  // Each thread gets several chunks, so that a core that is busy elsewhere does not hold up the
-  // rest.
+  // Each thread gets several chunks, so that a busy core does not hold up the rest.
   constexpr int kChunksPerThread = 16;
   // A chunk has at most this many grains, since a call can be interrupted only between chunks.
   constexpr int kMostGrains = 256;

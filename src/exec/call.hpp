@@ -14,8 +14,7 @@
 
 namespace samebits::detail {
 
-/// One call of an operator. It finds the device from the tensors, checks them, allocates there and
-/// runs the tasks.
+/// One call of an operator: it finds the device, checks and allocates tensors, and runs tasks.
 class Call {
  public:
   explicit Call(const Execution& execution);

@@ -33,8 +33,7 @@ struct SplitFloat {
   }
 };
 
-/// PyTorch's functions on x86 with AVX2. The constants are Cephes's, by way of avx_mathfun.h (zlib
-/// licence).
+/// The set for x86 with AVX2. The constants are Cephes's, by way of avx_mathfun.h (zlib licence).
 struct AvxFunctions {
   using LogSeries = Polynomial<float, 0x3D9021BBU, 0xBDEBD1B8U, 0x3DEF251AU, 0xBDFE5D4FU,
                                0x3E11E9BFU, 0xBE2AAE50U, 0x3E4CCEACU, 0xBE7FFFFCU, 0x3EAAAAAAU>;

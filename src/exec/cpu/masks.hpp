@@ -72,8 +72,7 @@ class MaskApplier {
   MaskApplier(const Tensor& x, const Tensor& y, double scale)
       : x_(x), y_(y), dtype_(x.dtype()), scale_(scale) {}
 
-  /// Applies one block. `bits` has simd::padded(count) bits, of which the first is for position
-  /// `begin`.
+  /// Applies one block. `bits` has simd::padded(count) bits, from that of position `begin` on.
   void apply(int64_t begin, int count, const uint8_t* bits) const;
   /// Applies any range, with the bit of each position looked up in a whole mask.
   void apply(int64_t begin, int64_t end, const Tensor& mask, const IndexMap& bits) const;

@@ -10,8 +10,7 @@ class MomentApplier {
  public:
   MomentApplier(const NumberOrTensor& mean, const NumberOrTensor& std, DType dtype);
 
-  /// Works in place on simd::padded(count) contiguous elements, at most simd::kTile, from a
-  /// position on.
+  /// Changes simd::padded(count) contiguous elements, at most simd::kTile, from a position on.
   void apply(int64_t position, int count, uint8_t* z) const;
   void prefetch(int64_t position, simd::Prefetch& ahead) const;
 

@@ -54,13 +54,11 @@ class Driver {
   ~Driver() = default;
 };
 
-/// Whether the build has nvcc's kernels. runtime.cpp defines this and built_driver(), or else
-/// absent.cpp does.
+/// Whether the build has nvcc's kernels. runtime.cpp or absent.cpp defines this and the next.
 bool built();
 const Driver& built_driver();
 
-/// The driver in use. While a stream captures a graph, it refuses all but the kernels that a graph
-/// repeats rightly.
+/// The driver in use. During a graph's capture it refuses whatever a replay would get wrong.
 const Driver& driver();
 /// Lets tests run the kernels on the host. Null restores the built driver.
 void substitute_driver(const Driver* other);

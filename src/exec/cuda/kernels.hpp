@@ -25,8 +25,7 @@ struct Product {
     return {Elements::of(x), Elements::of(y), y.size(), scale, packable(x) && packable(y)};
   }
 
-  /// Scales an item's eight elements. `bits` gives their byte of the mask, while the loads are
-  /// under way.
+  /// Scales an item's eight elements. `bits` gives their mask byte while the loads are under way.
   template <DType Type, class Bits>
   SAMEBITS_HD void apply(int64_t item, const Bits& bits) const {
     constexpr int kSize = item_size(Type);

@@ -16,8 +16,7 @@ NumberOrTensor read_operand(Call& call, std::string_view name, const Operand& op
 Tensor operand_in_region(const Tensor& tensor, const Shape& shape, const Region& region);
 
 /// Normal's checked mean and std. If either is a tensor, PyTorch applies the mean, and a tensor
-/// std, in elementwise steps after the fill. fill_mean() and fill_std() are what is left to the
-/// fill.
+/// std, in steps after the fill. fill_mean() and fill_std() are what the fill itself applies.
 struct NormalArguments {
   NumberOrTensor mean;
   NumberOrTensor std;

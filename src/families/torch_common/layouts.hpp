@@ -51,8 +51,7 @@ class TorchTensor {
       : name_(name), tensor_(tensor), layout_(layout), indexed_axes_(indexed_axes) {}
 
   bool is_indexed(int64_t axis) const { return (indexed_axes_ >> axis & 1) != 0; }
-  /// The order of axes that these strides give, with the axes that the region's integers dropped
-  /// put back.
+  /// The order of axes by these strides, with those that the region's integers dropped put back.
   Shape order_in_whole(const Shape& strides) const;
 
   std::string_view name_;

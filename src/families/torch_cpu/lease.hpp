@@ -16,8 +16,7 @@ struct SharedState {
   Machine machine;
   /// Read and write it only under generator_mutex().
   State state;
-  /// 0, or fork_depth() + 1 while a thread draws. A forked child can then tell that the thread was
-  /// its parent's.
+  /// 0, or fork_depth() + 1 while a thread draws, so that a forked child ignores its parent's.
   std::atomic<uint32_t> busy{0};
 };
 

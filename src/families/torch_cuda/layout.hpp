@@ -27,8 +27,7 @@ SAMEBITS_HD uint64_t launch_increment(int64_t count, int64_t resident, int value
   return 4 * ceil_div(count, values_per_call * launched_threads(count, resident));
 }
 
-/// One launch of the fill kernel. Its elements lie in rows of `threads`, and each lane of each call
-/// has one row.
+/// One launch of the fill kernel. Its elements lie in rows of `threads`, one for each call's lane.
 struct Piece {
   int64_t begin;
   int64_t size;

@@ -33,8 +33,7 @@ class GeneratorLease {
   /// Whether reserve() moves a generator, so that the call's increment matters.
   bool advances() const { return generator_ != nullptr; }
   void require_aligned_offset() const;
-  /// Gives the seed and the offset at which the call draws, and moves a generator past the call's
-  /// words.
+  /// Gives the call's seed and offset, and moves a generator past the call's words.
   Cursor reserve(uint64_t increment);
 
  private:

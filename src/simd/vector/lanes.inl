@@ -86,8 +86,7 @@ HWY_INLINE U64 multiply_low_words(U64 a, U64 b) {
 /// Converts lanes that are below 2^31.
 HWY_INLINE F32 small_to_float(U32 v) { return hn::ConvertTo(df32, hn::BitCast(di32, v)); }
 
-/// Converts toward zero, for lanes that fit. Highway's conversion spends three more steps on
-/// saturating.
+/// Converts lanes that fit, toward zero. Highway's conversion takes three more steps to saturate.
 HWY_INLINE I32 truncated(F32 v) {
 #if HWY_TARGET == HWY_AVX3
   return I32{_mm512_cvttps_epi32(v.raw)};

@@ -68,8 +68,7 @@ class RowWords {
     threads_ = hn::Iota(du32, low_word(row.first_thread));
   }
 
-  /// Calls f(a thread's number among the next kThreads, the counters from there on) for each
-  /// vector.
+  /// Calls f(its first thread among the next kThreads, its counters) for each vector.
   template <class F>
   HWY_INLINE void next(const F& f) {
     const int step = kThreads * ahead_.bytes_per_thread;

@@ -42,8 +42,7 @@ int64_t tree_nodes(int64_t boundaries) {
   return nodes;
 }
 
-/// The levels of a feature's heap, or 0 where one would be too large, or would not repay building
-/// it.
+/// The levels of a feature's heap, or 0 if one would be too large, or not repay building it.
 int heap_levels(const Feature& feature) {
   const int64_t count = feature.boundaries.size();
   if (feature.values.size() < SearchTree::kBlock || count >= 1 << SearchTree::kLargeHeap) return 0;
@@ -81,8 +80,7 @@ SearchTree build_tree(const BucketRule& rule, const Feature& feature, Node* node
   return tree;
 }
 
-/// The order of the chunks of all features: first each one's first, then each one's second, and so
-/// on.
+/// Orders the chunks of all features: first each one's first, then each one's second, and so on.
 class Schedule {
  public:
   explicit Schedule(std::span<const Feature> features) : order_(features.size()) {

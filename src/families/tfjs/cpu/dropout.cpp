@@ -9,8 +9,7 @@
 namespace samebits::detail::tfjs {
 namespace {
 
-/// The draws of one vector lane: enough for a lane's jump to cost little, and few enough for the
-/// bits to stay in L1.
+/// The draws of one vector lane: enough to repay its jump, and few enough to stay in L1.
 constexpr int kLaneDraws = 4096;
 constexpr int kBlockDraws = kAleaLanes * kLaneDraws;
 

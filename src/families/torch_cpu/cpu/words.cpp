@@ -10,8 +10,7 @@
 namespace samebits::detail::torch_cpu {
 namespace {
 
-/// The engine is held for about a microsecond, which is far less than it costs to sleep and be
-/// woken.
+/// The engine is held for a microsecond, which is far less than it costs to sleep and be woken.
 std::unique_lock<std::mutex> spin_then_lock(std::mutex& mutex) {
   constexpr int kTries = 256;
   for (int i = 0; i < kTries; ++i) {

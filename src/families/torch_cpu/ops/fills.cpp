@@ -28,8 +28,7 @@ Tensor fill_normal(GeneratorLease& lease, const Shape& shape, const NormalOption
   Tensor y = call.output(options.out, box.shape, dtype);
   const Machine& machine = lease.machine();
   if (const std::optional<TorchTensor> strided = TorchTensor::if_strided(call, "out", y)) {
-    // PyTorch draws in blocks only for a contiguous tensor. A region's gaps do not show whether the
-    // whole is one.
+    // PyTorch draws in blocks only for a contiguous tensor. A region's gaps do not count.
     const bool has_gaps = in_blocks && y.shape() == shape && !strided->is_dense();
     if (has_gaps || strided->reorders(strided->memory_order()))
       strided->refuse_as_out(shape, strided->memory_order(), given.tensor_names(), for_strided_out);

@@ -16,8 +16,7 @@ using namespace diagnosis;
 
 constexpr uint64_t kDefaultSeeds = 1 << 24;
 
-/// A stage with its cost. The stream is serial, so an offset costs time even where it is only
-/// passed over.
+/// A stage and its cost. The stream is serial, so even an offset that is passed over costs time.
 Stage stage(std::vector<Range> seeds, const std::vector<Range>& offsets) {
   constexpr double kFirstWords = 30;
   constexpr double kSeeding = 1000;

@@ -109,8 +109,7 @@ class MaskDrawer {
     return count;
   }
 
-  /// Draws positions whose indices are far apart, as in a transposed tensor: a Philox block for
-  /// each.
+  /// Draws positions whose indices are far apart, as in a transposed tensor, at a block for each.
   void scattered(int64_t begin, int count, BitBlock& bits) const {
     simd::ScatteredDraws draws{};
     plan_.draws.for_each_run(begin, count, [&](int64_t index, int64_t done, int64_t length) {

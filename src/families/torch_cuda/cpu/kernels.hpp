@@ -1,7 +1,6 @@
 #pragma once
 
-// This family's innermost loops. cpu/scalar_kernels.cpp and cpu/vector_kernels.cpp fill the table,
-// under the rules of simd/kernels.hpp.
+// This family's innermost loops, under the rules of simd/kernels.hpp.
 
 #include "families/torch_cuda/attention.hpp"
 #include "families/torch_cuda/generated/distributions.hpp"

@@ -112,8 +112,7 @@ class Sorter {
  private:
   static int width(int64_t n) { return static_cast<int>(std::bit_width(static_cast<uint64_t>(n))); }
 
-  /// Sorts a bin, and meanwhile prefetches the next bin, and the `result` that this one will be
-  /// stored in.
+  /// Sorts a bin, while it prefetches the next bin and the `result` that this one will go to.
   template <class T>
   static void sort_bin(const Entry* entries, int64_t size, Entry* sorted, const T* result) {
     const int bits = std::clamp(width(size) + 1, 1, kMostSlotBits);

@@ -43,8 +43,7 @@ struct Distribution {
 
 inline constexpr std::array kFloatsTo32 = {DType::Float16, DType::BFloat16, DType::Float32};
 
-/// Throws for float64. It serves the distributions whose float64 kernel calls a function of CUDA's
-/// that is not known.
+/// Throws for float64, where a distribution's kernel calls a function of CUDA's that is not known.
 inline void refuse_float64(DType dtype) {
   if (dtype == DType::Float64) {
     fail_unsupported(

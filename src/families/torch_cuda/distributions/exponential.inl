@@ -9,28 +9,28 @@ HWY_INLINE void exponentials(const Exponential& exponential, const uint32_t* wor
     const U32 word = hn::LoadU(du32, words + i);
     return uniform32(OfComplement ? hn::Not(word) : word);
   };
-  int doubtful[kTile / kLanes32];
-  int count_of_doubtful = 0;
+  int with_series[kTile / kLanes32];
+  int count_with_series = 0;
   scaled_negative_log2s(
-      count, uniform, [=, &doubtful, &count_of_doubtful](int i, F32 u, F32 size) HWY_ATTR {
+      count, uniform, [=, &with_series, &count_with_series](int i, F32 u, F32 size) HWY_ATTR {
         F32 x = hn::Mul(size, splat(kLn2 * kLog2Scale));
         if constexpr (!OfComplement)
           x = hn::IfThenElse(hn::Lt(u, splat(1 - Exponential::kLeast)), x, least);
         Format::store(hn::Mul(scale, x), out + i * Format::kSize);
         // One word in 256 takes the series. A branch for those here would often be mispredicted.
         if constexpr (OfComplement) {
-          doubtful[count_of_doubtful] = i;
-          count_of_doubtful += hn::AllTrue(df32, hn::Lt(u, splat(1 - 0x1p-8F))) ? 0 : 1;
+          with_series[count_with_series] = i;
+          count_with_series += hn::AllTrue(df32, hn::Lt(u, splat(1 - 0x1p-8F))) ? 0 : 1;
         }
       });
-  for (int k = 0; k < count_of_doubtful; ++k) {
-    const U32 word = hn::LoadU(du32, words + doubtful[k]);
+  for (int k = 0; k < count_with_series; ++k) {
+    const U32 word = hn::LoadU(du32, words + with_series[k]);
     const auto small = hn::RebindMask(df32, hn::Lt(word, splat32(Exponential::kSeriesBelow)));
     const F32 v = uniform32(word);
     F32 x = hn::Mul(
         v, hn::MulAdd(v, hn::MulAdd(v, splat(Exponential::kThird), splat(0.5F)), splat(1.0F)));
     if constexpr (std::is_same_v<Format, Float16>) x = hn::Max(x, least);
-    uint8_t* address = out + doubtful[k] * Format::kSize;
+    uint8_t* address = out + with_series[k] * Format::kSize;
     Format::store(hn::IfThenElse(small, hn::Mul(scale, x), Format::load(address)), address);
   }
 }

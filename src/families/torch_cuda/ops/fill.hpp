@@ -8,8 +8,7 @@
 
 namespace samebits::detail::torch_cuda {
 
-/// The layout of `count` elements. It throws if PyTorch has no result, and does not move the
-/// offset.
+/// The layout of `count` elements. It throws if PyTorch has no result, and reserves nothing.
 FillLayout fill_layout(const GeneratorLease& lease, const AnyDistribution& distribution,
                        int64_t count);
 

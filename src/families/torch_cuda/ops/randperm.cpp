@@ -9,8 +9,7 @@ namespace samebits::detail::torch_cuda {
 
 namespace {
 
-/// A permutation of this many elements takes about as long as the wait between two checks for
-/// Ctrl-C.
+/// Permuting this many elements takes about as long as the wait between two checks for Ctrl-C.
 constexpr int64_t kBrief = int64_t{1} << 22;
 
 /// The bits of a key: enough for the keys to be all different nine times in ten.
