@@ -322,8 +322,7 @@ nb::object Arrays::result(const Tensor& tensor, nb::handle out) {
 
 nb::object Arrays::results(const std::vector<Tensor>& tensors, nb::handle out) {
   nb::list all;
-  for (const Tensor& tensor : tensors)
-    all.append(result(tensor, all.size() == 0 ? out : nb::none()));
+  for (const Tensor& tensor : tensors) all.append(result(tensor, std::exchange(out, nb::none())));
   return nb::tuple(all);
 }
 

@@ -15,6 +15,7 @@ from ..torch._attention_choice import Attention, choose
 from ..torch._callers import calls_from
 from ..torch._engine import Engine, bind, draws, has_no_values, name_of
 from ..torch._errors import Irreproducible
+from ..torch._functions import check_pipeline
 from ..torch._kernels import Arguments
 from ..torch._parts import dense_strides
 from ..torch._private import OpOverload
@@ -101,6 +102,7 @@ class Policy(Engine):
             yield
 
     def inspect(self, op: OpOverload, named: Arguments) -> None:
+        check_pipeline(self.torch_version)
         shares_generator = rules(self.torch_version)["dtensor_shares_generator"]
         if not shares_generator and calls_from(_private.DTENSOR_DISPATCH, _private.DTENSOR_API):
             raise Irreproducible(
