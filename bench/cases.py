@@ -38,12 +38,12 @@ class Side:
 class Case:
     """The target is a speed-up of `at_least`, or `at_most` so many times the peer's time.
 
-    A time of `enough_ns` meets it too.
+    A time of `enough_ns` meets it too, and is the only target of a case without a peer.
     """
 
     name: str
     ours: Side
-    peer: Side
+    peer: Side | None
     at_least: float | None = None
     at_most: float | None = None
     charted: bool = False
@@ -291,7 +291,7 @@ def _cpu_stream(x: Any, y: Any) -> Iterator[Case]:
     yield Case("the CPU stream's dropout, allocating", *pair(*dropout, 2), 8)
 
 
-def _identify(_x: Any, y: Any) -> Iterator[Case]:
+def _identify(_x: Any, _y: Any) -> Iterator[Case]:
     def search(values: Any, seed: int, **where: Any) -> Callable[[], Any]:
         def call() -> Any:
             (match,) = sb.identify(values, **where)
@@ -301,12 +301,11 @@ def _identify(_x: Any, y: Any) -> Iterator[Case]:
 
     # At an offset other than 0, only the CUDA stream is searched for rare seeds.
     last = sb.normal(8, seed=N - 1, offset=4)
-    randn = Side("`torch.randn`, a value", partial(torch.randn, N, out=torch.from_numpy(y)))
-    yield Case("identify, a seed on CUDA", Side("", search(last, N - 1, offsets=4)), randn, 1)
+    ours = Side("", search(last, N - 1, offsets=4))
+    yield Case("identify, a seed on CUDA", ours, None, enough_ns=4)
     for stream, g in [("CUDA", sb.Generator(99_999)), ("the CPU", sb.torch_cpu.Generator(99_999))]:
         ours = Side("", search(g.normal(64), 99_999), 1)
-        peer = Side("`torch.randn` of 2^24", randn.call, 1)
-        yield Case(f"a call of identify, seed 99,999 on {stream}", ours, peer, 1, enough_ns=1e9)
+        yield Case(f"a call of identify, seed 99,999 on {stream}", ours, None, enough_ns=1e9)
 
 
 def _single_header(x: Any, y: Any) -> Iterator[Case]:

@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import hashlib
 import json
+import math
 import platform
 import re
 import statistics
@@ -29,7 +30,7 @@ ROUNDS = 21
 
 @dataclass(frozen=True)
 class Result:
-    """Medians, in nanoseconds an element."""
+    """Medians, in nanoseconds an element. Without a peer, `peer` and `speedup` are NaN."""
 
     name: str
     peer_name: str
@@ -46,6 +47,8 @@ class Result:
         if self.at_most:
             ratio = f"{1 / self.speedup:.2f}x its time"
         ours, peer = (f"{t:,.0f}" if t >= 100 else f"{t:#.3g}" for t in (self.ours, self.peer))
+        if not self.peer_name:
+            return f"| {self.name} | {ours} | | | |"
         return f"| {' | '.join([self.name, ours, self.peer_name, peer, ratio])} |"
 
     def verdict(self) -> str:
@@ -56,6 +59,8 @@ class Result:
             target = f"at least {self.at_least:g}"
             target += f", or {self.enough_ns:g} ns" if self.enough_ns else ""
             met = self.speedup >= self.at_least or self.ours <= self.enough_ns
+        elif self.enough_ns:
+            target, met = f"{self.enough_ns:g} ns", self.ours <= self.enough_ns
         else:
             return ""
         return f"{'met' if met else 'MISSED'}: {target}"
@@ -84,7 +89,7 @@ def measure(case: Case) -> Result:
     sb.set_cpu_target("auto")
     ours, peer = [], []
     for turn in range(ROUNDS + 1):
-        peer.append(timed(case.peer)[0])
+        peer.append(timed(case.peer)[0] if case.peer else math.nan)
         elapsed, result = timed(case.ours)
         ours.append(elapsed)
         if turn in (0, ROUNDS) and digest(result) != expected:
@@ -95,7 +100,7 @@ def measure(case: Case) -> Result:
     times = statistics.median(ours[1:]), statistics.median(peer[1:])
     return Result(
         case.name,
-        case.peer.name,
+        case.peer.name if case.peer else "",
         *times,
         speedup,
         case.at_least,

@@ -19,7 +19,7 @@ struct DropoutBackwardOptions {
 SAMEBITS_API Tensor dropout_backward(const Tensor& dy, const Tensor& mask, double p,
                                      const DropoutBackwardOptions& options = {});
 
-/// A packed mask as a bool tensor. `shape` is that of the draws.
+/// A packed mask as a bool tensor. `shape` is that of the noise.
 SAMEBITS_API Tensor unpack_mask(const Tensor& mask, const Shape& shape,
                                 const Execution& execution = {});
 

@@ -85,8 +85,8 @@ SAMEBITS_API samebits_status samebits_find_gpu(const char* name, samebits_gpu* g
 
 typedef struct samebits_generator samebits_generator;
 
-/* gpu may be NULL for tensors of at most 16,384 draws, and then stands for every card that holds at
- * least 16,384 threads. A NULL torch_version is "2.10". */
+/* gpu may be NULL for tensors of at most 16,384 values, and then stands for every card that holds
+ * at least 16,384 threads. A NULL torch_version is "2.10". */
 SAMEBITS_API samebits_status samebits_generator_create(uint64_t seed, uint64_t offset,
                                                        const char* gpu, const char* torch_version,
                                                        samebits_generator** generator);

@@ -29,7 +29,7 @@ struct Stream {
   /// PyTorch's Philox offset: the 32-bit words that each GPU thread has used.
   uint64_t offset = 0;
   /// A name from gpus(), what torch.cuda.get_device_name() prints, or a geometry such as "108x2048"
-  /// or "108x2048,8.0". It may be empty for at most 16,384 draws, and then stands for every card
+  /// or "108x2048,8.0". It may be empty for at most 16,384 values, and then stands for every card
   /// that holds at least 16,384 threads. Twelve small cards, such as the T400, hold fewer.
   std::string gpu{};
   /// One of torch_versions(), which a patch number and a suffix may follow: "2.10.0+cu128".

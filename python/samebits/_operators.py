@@ -27,7 +27,7 @@ def dropout_backward(
 
 
 def unpack_mask(mask: ArrayLike, shape: Shape) -> Array:
-    """A packed mask as a bool array, true where kept. `shape` is that of the draws."""
+    """A packed mask as a bool array, true where kept. `shape` is that of the noise."""
     return _core.unpack_mask(mask, shape)
 
 

@@ -7,7 +7,7 @@
 namespace samebits {
 
 struct TfjsDropoutOptions {
-  /// The shape of the draws. It and x broadcast both ways. -1 is null.
+  /// The shape of the noise. It and x broadcast both ways. -1 is null.
   std::optional<Shape> noise_shape{};
   /// A number or a string. Without one, the result is not reproducible.
   TfjsSeed seed{};

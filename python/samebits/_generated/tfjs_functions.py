@@ -22,7 +22,7 @@ def tfjs_dropout(
     Args:
         x: float32. Lists and other floats are rounded to it.
         rate: The probability of dropping, in [0, 1).
-        noise_shape: The shape of the draws, with None for null. It and x broadcast both ways.
+        noise_shape: The shape of the noise, with None for null. It and x broadcast both ways.
         seed: A number or a string. Without one, the result is not reproducible.
         out: Where the result goes. It may be x.
     """

@@ -53,7 +53,7 @@ def normal(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -87,7 +87,7 @@ def uniform(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -123,7 +123,7 @@ def randint(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -158,7 +158,7 @@ def bernoulli(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -187,7 +187,7 @@ def randperm(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -226,7 +226,7 @@ def dropout(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -278,7 +278,7 @@ def inplace_dropout(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -317,7 +317,7 @@ def feature_dropout(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -354,7 +354,7 @@ def alpha_dropout(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -393,7 +393,7 @@ def feature_alpha_dropout(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -429,7 +429,7 @@ def exponential(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -463,7 +463,7 @@ def log_normal(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -499,7 +499,7 @@ def cauchy(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -533,7 +533,7 @@ def geometric(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -569,7 +569,7 @@ def rrelu_slope(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -601,7 +601,7 @@ def poisson(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -630,7 +630,7 @@ def standard_gamma(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -664,7 +664,7 @@ def multinomial(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
@@ -699,7 +699,7 @@ def attention_dropout_mask(
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
-            "108x2048". It may be left out for at most 16,384 draws, and then stands for every card
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
             that holds at least 16,384 threads.
         torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
             "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release

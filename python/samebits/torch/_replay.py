@@ -29,7 +29,7 @@ def replay(
     """Draws what the same code would under `torch.device("cuda")` on `gpu`, in eager mode.
 
     It covers this thread's use of the default generator, for tensors on the CPU or on any CUDA
-    card, and yields the stream as a `samebits.Generator`. Data loading, meta tensors, explicit
+    card, and yields a `samebits.Generator` for the GPU's. Data loading, meta tensors, explicit
     generators and what is inside `host()` are left to PyTorch. In nested blocks, the innermost
     draws. Tasks and generators that take turns can each have their own.
 

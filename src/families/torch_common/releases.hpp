@@ -100,7 +100,7 @@ inline constexpr std::array kChanges = std::to_array<Change>({
      "Also rank 3, one key head without enable_gqa, and grouped heads in memory-efficient", "traced"},
     {"cudnn_attention_takes_256", 14, 0, "The head sizes above 128 of cuDNN's attention",
      "Up to 256 on capability 9.x", "Up to 256 on 10.x too, but with gradients only 256 itself", "traced"},
-    {"wide_attention_index", 14, 0, "A memory-efficient attention mask above 2^32 draws",
+    {"wide_attention_index", 14, 0, "A memory-efficient attention mask above 2^32 elements",
      "Its index wraps, so samebits refuses it", "It is drawn", "headers"},
     {"attention_keeps_shared_heads", 14, 0,
      "Memory-efficient attention with one key head expanded, no gradient and 32k + 1 queries",

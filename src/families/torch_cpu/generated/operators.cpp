@@ -156,7 +156,7 @@ std::vector<Operator> operators() {
         .doc = "torch.nn.functional.dropout with a packed mask, as a CPU draws it.",
         .types = {{"T", list_of(kFloats)}, {"Index", {DType::Int64}}, {"P", list_of(kFloats)}, {"State", {DType::UInt8}}, {"Mask", {DType::UInt8}}},
         .inputs = {{.name = "x", .type = "T", .doc = "Of rank 1 to 8.", .literal = DType::Float32, .shape_suffices = true},
-                   {.name = "noise_shape", .type = "Index", .doc = "The shape of the draws, which broadcasts to the tensor's. At equal rank, -1 takes the tensor's size.", .arity = Arity::Optional, .form = Form::Vector, .literal = DType::Int64},
+                   {.name = "noise_shape", .type = "Index", .doc = "The shape of the noise, which broadcasts to the tensor's. At equal rank, -1 takes the tensor's size.", .arity = Arity::Optional, .form = Form::Vector, .literal = DType::Int64},
                    {.name = "p", .type = "P", .doc = "The probability of dropping, in [0, 1].", .form = Form::OneElement, .literal = DType::Float64},
                    seed_input,
                    state_input},

@@ -146,7 +146,7 @@ std::vector<Operator> operators() {
         .doc = "Out-of-place torch.nn.functional.dropout, as a GPU draws it, with a packed mask.",
         .types = {{"T", list_of(kFloats)}, {"Index", {DType::Int64}}, {"P", list_of(kFloats)}, {"Seed", {DType::Int32, DType::Int64}}, {"Mask", {DType::UInt8}}},
         .inputs = {{.name = "x", .type = "T", .doc = "Of rank 1 to 8.", .literal = DType::Float32, .shape_suffices = true},
-                   {.name = "noise_shape", .type = "Index", .doc = "The shape of the draws, which broadcasts to the tensor's. At equal rank, -1 takes the tensor's size.", .arity = Arity::Optional, .form = Form::Vector, .literal = DType::Int64},
+                   {.name = "noise_shape", .type = "Index", .doc = "The shape of the noise, which broadcasts to the tensor's. At equal rank, -1 takes the tensor's size.", .arity = Arity::Optional, .form = Form::Vector, .literal = DType::Int64},
                    p_input,
                    {.name = "seed", .type = "Seed", .doc = "The seed. An int32 is sign-extended.", .form = Form::OneElement, .literal = DType::Int64, .unsigned_bits = true, .in_key = true},
                    {.name = "offset", .type = "Index", .doc = "[0, k], where k is the generator's offset, a multiple of 4.", .form = Form::Vector, .fallback = Tensor::of<int64_t>({0, 0}), .literal = DType::Int64, .unsigned_bits = true, .in_key = true, .non_negative = true}},
