@@ -21,7 +21,7 @@ std::string printed(double value, std::chars_format format, int digits) {
 std::optional<double> read_real(std::string_view text) {
   const bool negative = text.starts_with('-');
   std::string rest(text.substr(negative || text.starts_with('+') ? 1 : 0));
-  for (char& c : rest) c = std::tolower(c, std::locale::classic());
+  for (char& c : rest) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   if (rest == "nan") return NAN;
   double size = INFINITY;
   if (rest != "inf" && rest != "infinity") {
@@ -30,8 +30,11 @@ std::optional<double> read_real(std::string_view text) {
       return {};
     }
     // Apple's library has no from_chars for doubles.
-    thread_local std::istringstream stream;
-    stream.imbue(std::locale::classic());
+    thread_local std::istringstream stream = [] {
+      std::istringstream classic;
+      classic.imbue(std::locale::classic());
+      return classic;
+    }();
     stream.clear();
     stream.str(rest);
     stream >> size;
