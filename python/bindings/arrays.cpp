@@ -275,6 +275,20 @@ Tensor Arrays::output(const Argument& argument) {
   return argument.is_none() ? Tensor() : import(argument, true).tensor;
 }
 
+std::vector<Tensor> Arrays::outputs(const Argument& argument, size_t count) {
+  if (argument.is_none()) return {};
+  const std::string expected = detail::concat("a sequence of ", count, " arrays");
+  const nb::tuple items = argument.items(expected);
+  if (items.size() != count) argument.wrong_value(expected);
+  std::vector<Tensor> tensors;
+  for (const nb::handle item : items) {
+    if (item.is_none()) argument.wrong_type(expected);
+    tensors.push_back(output(argument.with(item)));
+    outs_.push_back(nb::borrow(item));
+  }
+  return tensors;
+}
+
 Execution Arrays::execution() {
   Execution execution{.cuda_stream = cuda_stream_, .caller = torch_ ? this : nullptr};
   // Even an operand of rank 0 says where the caller wants the result.
@@ -322,7 +336,9 @@ nb::object Arrays::result(const Tensor& tensor, nb::handle out) {
 
 nb::object Arrays::results(const std::vector<Tensor>& tensors, nb::handle out) {
   nb::list all;
-  for (const Tensor& tensor : tensors) all.append(result(tensor, std::exchange(out, nb::none())));
+  if (outs_.empty()) outs_.push_back(nb::borrow(out));
+  outs_.resize(tensors.size(), nb::none());
+  for (size_t i = 0; i < tensors.size(); ++i) all.append(result(tensors[i], outs_[i]));
   return nb::tuple(all);
 }
 

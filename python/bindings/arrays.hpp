@@ -38,6 +38,8 @@ class Arrays final : public detail::Caller {
                 std::initializer_list<Tensor*> locals = {});
   /// The tensor of an `out`, which is undefined for None.
   Tensor output(const Argument& argument);
+  /// The tensors of an `out` that is None, or has an array for each of `count` results.
+  std::vector<Tensor> outputs(const Argument& argument, size_t count);
   /// The device, the CUDA stream and the allocator for the arrays so far.
   Execution execution();
 
@@ -54,7 +56,7 @@ class Arrays final : public detail::Caller {
   /// A result in the caller's framework, or `out` itself unless that is None. Only the first result
   /// loses the axes that a region's integers drop.
   nb::object result(const Tensor& tensor, nb::handle out = nb::none());
-  /// A tuple of results, of which the first may be `out`.
+  /// A tuple of results. They are the arrays that outputs() read, or else the first may be `out`.
   nb::object results(const std::vector<Tensor>& tensors, nb::handle out = nb::none());
 
  private:
@@ -67,6 +69,8 @@ class Arrays final : public detail::Caller {
 
   std::string_view function_;
   std::vector<nb::object> held_;
+  /// The arrays that outputs() read.
+  std::vector<nb::object> outs_;
   bool torch_ = false;
   std::vector<std::pair<std::string, nb::object>> torch_tensors_;
   bool has_operand_ = false;

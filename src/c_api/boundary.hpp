@@ -37,4 +37,11 @@ void set_output(const samebits_tensor* out, Options& options) {
   options.execution.cuda_stream = out->cuda_stream;
 }
 
+/// The same for an array with a tensor for each result. The first gives the stream.
+template <class Options>
+void set_outputs(const samebits_tensor* out, int count, Options& options) {
+  options.execution.cuda_stream = required(out, "out")->cuda_stream;
+  for (int i = 0; i < count; ++i) options.out.push_back(to_tensor(out + i, concat("out[", i, "]")));
+}
+
 }  // namespace samebits::detail::c

@@ -219,6 +219,16 @@ std::vector<Tensor> Arguments::outs() const {
   return found == options_.out.end() ? std::vector<Tensor>() : found->second;
 }
 
+std::vector<Tensor> Arguments::out_of_each() const {
+  std::vector<Tensor> tensors;
+  for (const ops::Port& port : schema_.outputs) {
+    const auto found = options_.out.find(port.name);
+    const bool has_one = found != options_.out.end() && !found->second.empty();
+    tensors.push_back(has_one ? found->second.front() : Tensor());
+  }
+  return tensors;
+}
+
 DType Arguments::dtype_of(const ops::Port& output) const {
   if (const auto bound = bound_types_.find(output.type); bound != bound_types_.end()) {
     return bound->second;

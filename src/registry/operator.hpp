@@ -39,6 +39,8 @@ class Arguments {
   /// Where the first output goes: one tensor or none, unless the output is dynamic.
   std::vector<Tensor> outs() const;
   Tensor out() const { return outs().empty() ? Tensor() : outs().front(); }
+  /// Where each output goes, if none is dynamic. Those that were not given are undefined.
+  std::vector<Tensor> out_of_each() const;
 
   const ops::Attribute& attribute(std::string_view name) const {
     return attributes_.find(name)->second;

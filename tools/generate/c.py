@@ -37,7 +37,7 @@ def functions(families: list[Family]) -> Iterator[str]:
     yield "using namespace samebits::detail::c;"
     for name, group in _grouped(families).items():
         family, f = group[0]
-        yield f'\n{_head(name, family, f)} {{\n  return shielded("{f.name}", [&] {{'
+        yield f'\n{_head(name, family, f)} {{\n  return shielded("{family.label(f)}", [&] {{'
         yield f"    {'samebits' if f.is_shared else family.scope}::{f.options_type} options;"
         values = ""
         for p in f.parameters:

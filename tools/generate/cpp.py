@@ -93,13 +93,14 @@ def functions(family: Family) -> Iterator[str]:
         if not family.stream:
             yield f"\n{f.result} {f.name}({_parameters(f)}) {{"
             body = f"{detail}::draw_{f.name}({', '.join([*names, 'options'])})"
-            yield f'  return detail::guarded("{f.name}", [&] {{ return {body}; }});\n}}'
+            yield f'  return detail::guarded("{family.label(f)}", [&] {{ return {body}; }});\n}}'
             continue
         forms = [("", family.key_type)] * bool(family.key_type) + [("Generator::", "")]
         for owner, key_type in forms:
             values = [snake(key_type) or "*this", f"{detail}::draw_{f.name}", "options", *names]
             yield f"\n{f.result} {owner}{f.name}({_parameters(f, key_type)}) {{"
-            yield f'  return with_lease<GeneratorLease>("{f.name}", {", ".join(values)});\n}}'
+            arguments = ", ".join([f'"{family.label(f)}"', *values])
+            yield f"  return with_lease<GeneratorLease>({arguments});\n}}"
     yield f"\n}}  // namespace {family.scope}"
 
 

@@ -35,6 +35,7 @@ class Parameter:
     type: str = ""
     dtypes: str = ""
     by_name: str = ""
+    by_name_also: list["Parameter"] = field(default_factory=list)
     region_mode: str = ""
 
     @property
@@ -117,6 +118,10 @@ class Family:
     def has_free_functions(self) -> bool:
         return bool(self.key_type or not self.stream)
 
+    def label(self, f: Function) -> str:
+        """What a message calls a function. Its bare name may be another family's too."""
+        return f"{self.module}.{f.name}" if self.module and self.has_free_functions else f.name
+
     def has(self, path: str) -> bool:
         return (self.folder / path).exists()
 
@@ -150,10 +155,12 @@ def _explicit_name(entry: Table) -> Table:
     return {"name": entry["name"]} if "name" in entry else {}
 
 
-def _parameter(entry: str | Table, scopes: list[Table]) -> Parameter:
+def _parameter(entry: str | Table, scopes: list[Table], outputs: int = 0) -> Parameter:
     table = _resolved(entry, scopes)
     name = table["name"]
     words = {"name": name, "Name": camel(name), "argument": f'arrays.argument("{name}", {name})'}
+    words["outputs"] = str(outputs)
+    table["by_name_also"] = [_parameter(other, scopes) for other in table.get("by_name_also", [])]
     return Parameter(
         **{
             key: string.Template(value).substitute(words) if isinstance(value, str) else value
@@ -185,7 +192,7 @@ def _function(
         name,
         doc=table.pop("doc", ""),
         schema=table.pop("schema", ""),
-        parameters=[_parameter(entry, scopes) for entry in entries],
+        parameters=[_parameter(entry, scopes, len(outputs)) for entry in entries],
         key=[_parameter(entry, scopes) for entry in table.pop("key", key)],
         outputs=[_parameter(entry, scopes) for entry in outputs],
         options_type=table.pop("options_type", camel(like) + "Options"),

@@ -41,7 +41,8 @@ def _attribute(p: Parameter) -> str:
 
 def _members(f: Function) -> dict[str, list[tuple[Parameter, str]]]:
     """The inputs, the attributes and the outputs, each with its row."""
-    declared = [p for p in f.parameters if p.input is not None]
+    parameters = [each for p in f.parameters for each in [p, *p.by_name_also]]
+    declared = [p for p in parameters if p.input is not None]
     leading = [
         p for name in f.leading_inputs or [declared[0].name] for p in declared if p.name == name
     ]
@@ -52,7 +53,7 @@ def _members(f: Function) -> dict[str, list[tuple[Parameter, str]]]:
     ]
     return {
         "inputs": [(p, _input(p)) for p in inputs],
-        "attributes": [(p, _attribute(p)) for p in [*f.parameters, *f.key] if p.attribute],
+        "attributes": [(p, _attribute(p)) for p in [*parameters, *f.key] if p.attribute],
         "outputs": [
             (p, _row(p, _PORT, p.output)) for p in [*f.outputs, *f.key] if p.output is not None
         ],

@@ -17,7 +17,7 @@ def _binding(family: Family, f: Function) -> Iterator[str]:
     yield f"\nnb::object py_{f.name}({', '.join(f'handle {name}' for name in handles)}) {{"
     for p in arrays:
         yield f'  static const ops::Port& {p.name}_port = port("{f.schema}", "{p.name}");'
-    yield f'  Arrays arrays("{f.name}");\n  {f.options_type} options;'
+    yield f'  Arrays arrays("{family.label(f)}");\n  {f.options_type} options;'
     # The dtype and `out` come first, since they decide what a list becomes and where it goes.
     for p in sorted(f.parameters, key=lambda p: not p.read_first):
         for first, later in itertools.pairwise(arrays if p in arrays[:1] else []):
