@@ -32,7 +32,7 @@ struct IdentifyOptions {
 
 /// A draw that gives the values.
 struct Match {
-  /// "cuda" or "cpu".
+  /// The generator that drew it, such as "cuda" or "cpu".
   std::string stream{};
   /// "randn" or "rand".
   std::string function{};
@@ -41,7 +41,7 @@ struct Match {
   uint64_t offset = 0;
   /// The GPU's resident threads, or 0 if the tensor does not show them.
   int64_t threads = 0;
-  /// The known cards that fit.
+  /// On the "cuda" stream, the known cards that fit.
   std::vector<std::string> gpus{};
   /// On the CPU: a machine and a release that fit best.
   std::string cpu{};

@@ -22,11 +22,11 @@ class Match:
     """A draw that gives the values. Printing it shows the call that draws it again.
 
     Attributes:
-        stream: "cuda" or "cpu".
+        stream: The generator that drew it, such as "cuda" or "cpu".
         function: "randn" or "rand".
         seed: The generator's seed.
         offset: The generator's offset. On the CPU, the 32-bit words that were drawn before.
-        gpus: The known cards that fit. There are none on the CPU.
+        gpus: On the "cuda" stream, the known cards that fit.
         exact: Whether every value is reproduced, to the bit or to each printed digit. In text, the
             values after "..." are not checked.
         threads: The card's resident threads, if the tensor is large enough to show them.
@@ -98,7 +98,7 @@ def identify(
     offsets: Numbers | None = None,
     decimals: int | None = None,
 ) -> Matches:
-    """Finds the `torch.randn` or `torch.rand` that drew a tensor, on CUDA or on the CPU.
+    """Finds the `torch.randn` or `torch.rand` that drew a tensor, on any stream that samebits has.
 
     By default it tries every seed below 2**32 on CUDA and below 2**24 on the CPU at offset 0, and
     common seeds at offsets below 16,384. It stops at the first draw that fits. Ctrl-C ends it.

@@ -23,7 +23,7 @@ double pairs_of(const Stage& stage) { return count_of(stage.seeds) * count_of(st
 /// The stages of all searchers, cheapest first.
 struct Schedule {
   std::vector<std::pair<const Searcher*, Stage>> stages;
-  double pairs = 0;
+  double draws = 0;
   double cost = 0;
   std::string text;
 
@@ -36,7 +36,7 @@ struct Schedule {
     }
     for (const Searcher* searcher : searchers())
       add(*searcher, searcher->plan(options.seeds, options.offsets, effort));
-    if (pairs == 0)
+    if (draws == 0)
       fail_value("these seeds and offsets cannot be searched: ", text, ". Give fewer or smaller");
     std::stable_sort(stages.begin(), stages.end(),
                      [](const auto& a, const auto& b) { return a.second.cost < b.second.cost; });
@@ -51,7 +51,7 @@ struct Schedule {
     if (is_too_long) return;
     cost += plan_cost;
     for (const Stage& stage : plan.stages) {
-      pairs += pairs_of(stage);
+      draws += pairs_of(stage) * stage.draws;
       stages.emplace_back(&searcher, stage);
     }
   }
@@ -68,7 +68,9 @@ class Candidates {
 
   /// Removes the candidates and returns each once, in an order that does not depend on the threads.
   std::vector<Candidate> take() {
-    const auto key = [](const Candidate& c) { return std::tie(c.function, c.seed, c.offset); };
+    const auto key = [](const Candidate& c) {
+      return std::tie(c.function, c.seed, c.offset, c.draw);
+    };
     std::vector all(found_.begin(), found_.begin() + std::exchange(count_, 0));
     std::sort(all.begin(), all.end(), [&](auto& a, auto& b) { return key(a) < key(b); });
     all.erase(
@@ -169,7 +171,7 @@ class Search {
   const Observed& observed_;
   const IdentifyOptions& options_;
   const Schedule schedule_;
-  const double needed_bits_ = std::log2(schedule_.pairs) + kMargin;
+  const double needed_bits_ = std::log2(schedule_.draws) + kMargin;
   /// The functions to look for, and the evidence for one that was left out for want of it.
   std::vector<Function> functions_;
   std::optional<double> too_few_bits_;

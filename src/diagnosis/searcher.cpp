@@ -1,5 +1,7 @@
 #include "diagnosis/searcher.hpp"
 
+#include <algorithm>
+
 #include "core/errors.hpp"
 
 namespace samebits::detail::diagnosis {
@@ -21,6 +23,18 @@ std::vector<Range> widening_offsets(uint64_t end) {
   for (uint64_t first = 1, next = kEarlyOffsets; first < end; first = next, next *= 64)
     ranges.push_back({first, std::min(next, end) - first});
   return ranges;
+}
+
+std::vector<Range> multiples_of_four(const std::vector<Range>& offsets) {
+  std::vector<Range> result;
+  for (const auto& [first, count, step] : offsets) {
+    const uint64_t period = step % 4 == 0 ? 1 : step % 2 == 0 ? 2 : 4;
+    for (uint64_t i = 0; i < std::min(period, count); ++i) {
+      if ((first + i * step) % 4 == 0)
+        result.push_back({first + i * step, (count - i - 1) / period + 1, step * period});
+    }
+  }
+  return result;
 }
 
 double count_of(const std::vector<Range>& ranges) {

@@ -23,6 +23,8 @@ struct Stage {
   std::vector<Range> offsets;
   /// The stage's rough time. The unit is the time to try one value on one call of Philox.
   double cost = 0;
+  /// How many draws the scan tries for each seed and offset. Each is a chance of a false match.
+  int draws = 1;
 };
 
 struct SearchPlan {
@@ -36,6 +38,8 @@ struct Candidate {
   Function function;
   uint64_t seed;
   uint64_t offset;
+  /// Which of the stage's draws for that seed and offset it is.
+  int draw = 0;
 };
 
 /// What a scan looks for, and how it reports.
@@ -91,7 +95,8 @@ class Searcher {
   virtual std::string hint(const Pair& /*pair*/) const { return {}; }
 };
 
-/// The searchers of all families.
+/// The searchers of all families. A family defines each of its own in search/, as a function
+/// `const Searcher& NAME()`.
 std::span<const Searcher* const> searchers();
 
 // What searchers have in common.
@@ -106,6 +111,8 @@ const std::vector<Range>& common_seeds();
 bool is_only_zero(const std::vector<Range>& offsets);
 /// Splits 0 to `end` into 0 alone and then ranges that grow, so that early offsets are tried first.
 std::vector<Range> widening_offsets(uint64_t end);
+/// The offsets that PyTorch's CUDA generator can have, which are the multiples of 4 among these.
+std::vector<Range> multiples_of_four(const std::vector<Range>& offsets);
 double count_of(const std::vector<Range>& ranges);
 /// Ranges in words, such as "seeds 1 to 98", where `what` is "seed".
 std::string in_words(const std::vector<Range>& ranges, std::string_view what);

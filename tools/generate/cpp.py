@@ -1,5 +1,6 @@
 """The C++ functions and methods, and the lists of families and of distributions."""
 
+import re
 from collections.abc import Iterator
 
 from .descriptors import Family, Function
@@ -139,15 +140,20 @@ def all_headers(families: list[Family]) -> Iterator[str]:
     yield "#pragma once\n\n" + includes(family.header for family in families if family.header)
 
 
+def _searchers(family: Family) -> list[str]:
+    code = "".join(path.read_text() for path in sorted(family.folder.glob("search/*.cpp")))
+    return re.findall(r"^const (?:diagnosis::)?Searcher& (\w+)\(\)", code, re.M)
+
+
 def family_lists(families: list[Family]) -> Iterator[str]:
     drawing = [family for family in families if family.functions]
-    searching = [family for family in families if family.has("search")]
+    searchers = [f"&{family.name}::{name}()" for family in families for name in _searchers(family)]
     yield includes(["diagnosis/searcher.hpp", "registry/listings.hpp", "tensor_ops/operators.hpp"])
     yield "namespace samebits::detail {\n"
     listings = []
     for family in families:
         lines = ["std::vector<Operator> operators();"] * (family in drawing)
-        lines += ["const diagnosis::Searcher& searcher();"] * (family in searching)
+        lines += [f"const diagnosis::Searcher& {name}();" for name in _searchers(family)]
         lines += [f"std::string list_{name}();" for name in family.listings]
         # What several families share is in no namespace of its own.
         scope = f"{family.name}::" * (family in drawing)
@@ -168,7 +174,7 @@ def family_lists(families: list[Family]) -> Iterator[str]:
 std::vector<Listing> all_listings() {{ return {{{", ".join(listings)}}}; }}
 
 std::span<const diagnosis::Searcher* const> diagnosis::searchers() {{
-  static const std::array all = {{{", ".join(f"&{f.name}::searcher()" for f in searching)}}};
+  static const std::array all = {{{", ".join(searchers)}}};
   return all;
 }}
 

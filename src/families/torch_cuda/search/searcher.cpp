@@ -16,22 +16,9 @@ constexpr uint64_t kMediumSeeds = 1 << 24;
 constexpr uint64_t kFullPairs = uint64_t{1} << 32;
 constexpr uint64_t kQuickPairs = 1 << 24;
 
-/// The offsets that a CUDA generator can have, which are multiples of 4.
-std::vector<Range> aligned(const std::vector<Range>& offsets) {
-  std::vector<Range> result;
-  for (const auto& [first, count, step] : offsets) {
-    const uint64_t period = step % 4 == 0 ? 1 : step % 2 == 0 ? 2 : 4;
-    for (uint64_t i = 0; i < std::min(period, count); ++i) {
-      if ((first + i * step) % 4 == 0)
-        result.push_back({first + i * step, (count - i - 1) / period + 1, step * period});
-    }
-  }
-  return result;
-}
-
 Stage stage(const std::vector<Range>& seeds, const std::vector<Range>& any_offsets) {
   constexpr double kCostToStart = 256;
-  const std::vector<Range> offsets = aligned(any_offsets);
+  const std::vector<Range> offsets = multiples_of_four(any_offsets);
   const double starts = static_cast<double>(seeds.size()) * static_cast<double>(offsets.size());
   return {seeds, offsets, count_of(seeds) * count_of(offsets) + kCostToStart * starts};
 }
@@ -47,7 +34,8 @@ SearchPlan for_seeds(const std::vector<Range>& seeds, Effort effort) {
 SearchPlan for_offsets(const std::vector<Range>& offsets) {
   // Many offsets still get all the small seeds, until that would be 128 full searches.
   const auto each = [&](uint64_t pairs) {
-    return pairs / std::max<uint64_t>(static_cast<uint64_t>(count_of(aligned(offsets))), 1);
+    return pairs /
+           std::max<uint64_t>(static_cast<uint64_t>(count_of(multiples_of_four(offsets))), 1);
   };
   const uint64_t end =
       std::max(each(kFullPairs), std::clamp<uint64_t>(each(128 * kFullPairs), 1, kSmallSeeds));
@@ -74,7 +62,8 @@ class CudaSearcher final : public Searcher {
                   Effort effort) const override {
     if (offsets.empty())
       return seeds.empty() ? by_default(kEarlyOffsets, effort) : for_seeds(seeds, effort);
-    if (aligned(offsets).empty()) return {{}, "nothing, since its offsets are multiples of 4"};
+    if (multiples_of_four(offsets).empty())
+      return {{}, "nothing, since its offsets are multiples of 4"};
     if (seeds.empty()) return is_only_zero(offsets) ? by_default(1, effort) : for_offsets(offsets);
     return {{stage(seeds, offsets)},
             concat(in_words(seeds, "seed"), " at ", in_words(offsets, "offset"))};
