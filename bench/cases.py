@@ -35,6 +35,15 @@ class Side:
 
 
 @dataclass(frozen=True)
+class Kernel:
+    """A peer from kernels.cpp, which handles `items` for each of our elements."""
+
+    name: str
+    benchmark: str
+    items: int
+
+
+@dataclass(frozen=True)
 class Case:
     """The target is a speed-up of `at_least`, or `at_most` so many times the peer's time.
 
@@ -43,7 +52,7 @@ class Case:
 
     name: str
     ours: Side
-    peer: Side | None
+    peer: Side | Kernel | None
     at_least: float | None = None
     at_most: float | None = None
     charted: bool = False
@@ -67,6 +76,7 @@ def groups() -> Iterator[tuple[str, Iterator[Case]]]:
     for title, *parts in [
         ("normal and uniform", _normal, _small_calls, _regions),
         ("Dropout", _dropout),
+        ("Triton", _triton),
         ("Sampling and attention", _sampling),
         ("Buckets, permutations and sequence masks", _counting),
         (
@@ -185,6 +195,16 @@ def _dropout(x: Any, y: Any) -> Iterator[Case]:
         )
         yield Case(f"dropout, noise_shape {noise}", shared, copy, at_most=1.25)
     yield Case("TF.js dropout", us(sb.tfjs_dropout, x, 0.1, seed=0, out=y), copy, at_most=2)
+
+
+def _triton(_x: Any, y: Any) -> Iterator[Case]:
+    def alone(function: Any) -> Side:
+        return Side("", partial(function, 0, range(N), out=y), threads=1)
+
+    philox = Kernel("our Philox kernel, four words", "philox_words", 4)
+    yield Case("Triton's rand, one thread", alone(sb.triton.rand), philox, at_most=1.5)
+    randn = Side("`torch.randn`", partial(torch.randn, N, out=torch.from_numpy(y)), threads=1)
+    yield Case("Triton's randn, one thread", alone(sb.triton.randn), randn, 1.5)
 
 
 def _sampling(_x: Any, y: Any) -> Iterator[Case]:

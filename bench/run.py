@@ -20,7 +20,7 @@ import numpy as np
 import runner
 import shards
 import torch
-from cases import Case, Side, groups
+from cases import Case, Kernel, Side, groups
 
 import samebits as sb
 
@@ -82,14 +82,27 @@ def timed(side: Side) -> tuple[float, Any]:
     return (time.perf_counter_ns() - start) / side.repeats / side.elements, result
 
 
-def measure(case: Case) -> Result:
+def timed_peer(peer: Side | Kernel, kernels: Path) -> float:
+    if isinstance(peer, Side):
+        return timed(peer)[0]
+    only = f"--benchmark_filter=^{peer.benchmark}$"
+    (run,) = kernel_runs(kernels, only, "--benchmark_min_time=0.02")
+    return peer.items * 1e9 / run["items_per_second"]
+
+
+def kernel_runs(program: Path, *options: str) -> list[dict[str, Any]]:
+    command = [program, "--benchmark_format=json", *options]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["benchmarks"]
+
+
+def measure(case: Case, kernels: Path) -> Result:
     """The sides take turns, so that a change in the machine's pace reaches both."""
     sb.set_cpu_target("scalar")
     expected = digest(case.ours.call())
     sb.set_cpu_target("auto")
     ours, peer = [], []
     for turn in range(ROUNDS + 1):
-        peer.append(timed(case.peer)[0] if case.peer else math.nan)
+        peer.append(timed_peer(case.peer, kernels) if case.peer else math.nan)
         elapsed, result = timed(case.ours)
         ours.append(elapsed)
         if turn in (0, ROUNDS) and digest(result) != expected:
@@ -120,11 +133,9 @@ def busy_process() -> Iterator[None]:
 
 
 def kernel_table(program: Path) -> str:
-    options = ["--benchmark_format=json", "--benchmark_repetitions=5", "--benchmark_min_time=0.1"]
-    output = subprocess.run([program, *options], capture_output=True, check=True).stdout
     rows = [
         f"| {run['run_name'].replace('_', ' ')} | {1e9 / run['items_per_second']:.3f} |"
-        for run in json.loads(output)["benchmarks"]
+        for run in kernel_runs(program, "--benchmark_repetitions=5", "--benchmark_min_time=0.1")
         if run.get("aggregate_name") == "median"
     ]
     return "\n".join(["| Kernel alone, one core | ns an element |", "|---|--:|", *rows])
@@ -178,9 +189,10 @@ def main() -> None:
         report("", f"### {title}", "", "| Case | samebits, ns | Peer | Peer, ns | Ratio |")
         report("|---|--:|---|--:|--:|")
         for case in cases:
-            if re.search(options.only, case.name):
+            can_run = options.kernels or not isinstance(case.peer, Kernel)
+            if can_run and re.search(options.only, case.name):
                 with busy_process() if case.crowded else contextlib.nullcontext():
-                    results.append(measure(case))
+                    results.append(measure(case, options.kernels))
                 lines.append(results[-1].row())
                 print(lines[-1], results[-1].verdict(), flush=True)
     if options.kernels:

@@ -4,6 +4,7 @@
 #include "families/tfjs/fronts/c.hpp"
 #include "families/torch_common/fronts/c.hpp"
 #include "families/torch_cuda/fronts/c.hpp"
+#include "families/triton/fronts/c.hpp"
 #include "samebits/generated/families.hpp"
 
 using namespace samebits::detail::c;
@@ -296,5 +297,65 @@ samebits_status samebits_tfjs_dropout(const samebits_tensor* x, double rate,
     options.seed = to_tfjs_seed(seed_text, seed_number);
     set_output(out, options);
     samebits::tfjs_dropout(x_value, rate, options);
+  });
+}
+
+samebits_status samebits_triton_rand(uint64_t seed, const samebits_tensor* offsets, int64_t start,
+                                     const samebits_tensor* out) {
+  return shielded("triton.rand", [&] {
+    samebits::triton::Options options;
+    auto offsets_value = to_triton_offsets(offsets, start, out);
+    set_output(out, options);
+    samebits::triton::rand(seed, offsets_value, options);
+  });
+}
+
+samebits_status samebits_triton_randn(uint64_t seed, const samebits_tensor* offsets, int64_t start,
+                                      const samebits_tensor* out) {
+  return shielded("triton.randn", [&] {
+    samebits::triton::Options options;
+    auto offsets_value = to_triton_offsets(offsets, start, out);
+    set_output(out, options);
+    samebits::triton::randn(seed, offsets_value, options);
+  });
+}
+
+samebits_status samebits_triton_randint(uint64_t seed, const samebits_tensor* offsets,
+                                        int64_t start, const samebits_tensor* out) {
+  return shielded("triton.randint", [&] {
+    samebits::triton::Options options;
+    auto offsets_value = to_triton_offsets(offsets, start, out);
+    set_output(out, options);
+    samebits::triton::randint(seed, offsets_value, options);
+  });
+}
+
+samebits_status samebits_triton_rand4x(uint64_t seed, const samebits_tensor* offsets, int64_t start,
+                                       const samebits_tensor* out) {
+  return shielded("triton.rand4x", [&] {
+    samebits::triton::Options4x options;
+    auto offsets_value = to_triton_offsets(offsets, start, out);
+    set_outputs(out, 4, options);
+    samebits::triton::rand4x(seed, offsets_value, options);
+  });
+}
+
+samebits_status samebits_triton_randn4x(uint64_t seed, const samebits_tensor* offsets,
+                                        int64_t start, const samebits_tensor* out) {
+  return shielded("triton.randn4x", [&] {
+    samebits::triton::Options4x options;
+    auto offsets_value = to_triton_offsets(offsets, start, out);
+    set_outputs(out, 4, options);
+    samebits::triton::randn4x(seed, offsets_value, options);
+  });
+}
+
+samebits_status samebits_triton_randint4x(uint64_t seed, const samebits_tensor* offsets,
+                                          int64_t start, const samebits_tensor* out) {
+  return shielded("triton.randint4x", [&] {
+    samebits::triton::Options4x options;
+    auto offsets_value = to_triton_offsets(offsets, start, out);
+    set_outputs(out, 4, options);
+    samebits::triton::randint4x(seed, offsets_value, options);
   });
 }

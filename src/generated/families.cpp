@@ -23,10 +23,17 @@ std::vector<Operator> operators();
 
 std::string list_releases();
 
+namespace triton {
+std::vector<Operator> operators();
+const diagnosis::Searcher& inductor_searcher();
+const diagnosis::Searcher& kernel_searcher();
+}  // namespace triton
+
 std::vector<Operator> all_operators() {
   std::vector<Operator> all;
-  for (const std::vector<Operator>& list : {torch_cuda::operators(), torch_cpu::operators(),
-                                            tfjs::operators(), tensor_ops::operators()})
+  for (const std::vector<Operator>& list :
+       {torch_cuda::operators(), torch_cpu::operators(), tfjs::operators(), triton::operators(),
+        tensor_ops::operators()})
     all.insert(all.end(), list.begin(), list.end());
   return all;
 }
@@ -38,7 +45,8 @@ std::vector<Listing> all_listings() {
 }
 
 std::span<const diagnosis::Searcher* const> diagnosis::searchers() {
-  static const std::array all = {&torch_cuda::searcher(), &torch_cpu::searcher()};
+  static const std::array all = {&torch_cuda::searcher(), &torch_cpu::searcher(),
+                                 &triton::inductor_searcher(), &triton::kernel_searcher()};
   return all;
 }
 

@@ -17,6 +17,9 @@ void bind(nb::module_& module);
 namespace tfjs {
 void bind(nb::module_& module);
 }
+namespace triton {
+void bind(nb::module_& module);
+}
 
 void bind_families(nb::module_& module) {
   bind_torch_cuda_by_hand(module);
@@ -26,6 +29,7 @@ void bind_families(nb::module_& module) {
   torch_cuda::bind(module);
   torch_cpu::bind(module);
   tfjs::bind(module);
+  triton::bind(module);
 }
 
 }  // namespace samebits::python

@@ -52,6 +52,7 @@ class Scenarios {
     on_threads();
     attention();
     tfjs();
+    triton();
     searches();
     return results_;
   }
@@ -260,6 +261,26 @@ class Scenarios {
     keep(tfjs_dropout(x, 0.4, {.noise_shape = Shape{5, 3, 1}, .seed = "seed"}), "tfjs broadcast");
     keep(tfjs_dropout(x, 1e-9, {.seed = 205190.0}), "tfjs doubling");
     keep(tfjs_dropout(x, 0), "tfjs rate 0");
+  }
+
+  void triton() {
+    namespace tl = samebits::triton;
+    constexpr int64_t kSeed = -0x123456789ABCDEF;
+    const Tensor integers = randint({7, 151}, INT64_MIN, std::nullopt, stream());
+    std::vector<tl::Offsets> all = {tl::OffsetRange{{0}}, tl::OffsetRange{{3, 9001}, 0xFFFFF000},
+                                    tl::OffsetRange{{1111}, 7, -0x76543210F},
+                                    put(integers).slice({{}, {1, 100}})};
+    for (const DType dtype : {DType::Int8, DType::UInt16, DType::Int32})
+      all.emplace_back(put(integers.to(dtype)));
+    for (const tl::Offsets& offsets : all) {
+      for (const auto one : {tl::rand, tl::randn, tl::randint})
+        keep(one(kSeed, offsets, {.execution = execution_}), "triton");
+      for (const auto four : {tl::rand4x, tl::randn4x, tl::randint4x}) {
+        for (const Tensor& y : four(kSeed, offsets, {.execution = execution_}))
+          keep(y, "triton 4x");
+      }
+    }
+    keep(tl::randn(1, tl::OffsetRange{{9, 70}}, {gapped(9, 70, DType::Float32)}), "triton out");
   }
 
   void searches() {

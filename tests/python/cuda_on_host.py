@@ -55,6 +55,9 @@ check(lambda b: sb.boosted_trees_bucketize([[0.5]], [b]), limits)
 check(lambda b: sb.boosted_trees_bucketize([[0.5], b], [[0, 1], [1, 2]]), limits)
 check(lambda b: sb.ops.run("bucketize", {"x": [0.5], "boundaries": b})["y"], limits)
 check(lambda n: sb.sequence_mask(n), np.int16([3, 1]))
+check(lambda i: sb.triton.randn4x(1, i), np.int32([[3, -1], [0, 9]]))
+check(lambda i: sb.triton.randint(1, i), np.int64([3, -1]))
+check(lambda y: sb.triton.rand(1, range(3), out=y), limits.copy())
 
 # A graph would repeat one draw at each replay.
 out, g = to_torch(limits, "cuda"), sb.Generator(0)

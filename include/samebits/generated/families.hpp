@@ -6,3 +6,4 @@
 #include "samebits/tfjs.hpp"
 #include "samebits/torch_common.hpp"
 #include "samebits/torch_cpu.hpp"
+#include "samebits/triton.hpp"

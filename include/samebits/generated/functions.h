@@ -94,3 +94,23 @@ SAMEBITS_API samebits_status samebits_tfjs_dropout(const samebits_tensor* x, dou
                                                    const samebits_sizes* noise_shape,
                                                    const char* seed_text, const double* seed_number,
                                                    const samebits_tensor* out);
+/* Triton's tl.rand: float32 in [0, 1). If offsets is NULL, they count from start through out in
+ * row-major order. Otherwise start must be 0. */
+SAMEBITS_API samebits_status samebits_triton_rand(uint64_t seed, const samebits_tensor* offsets,
+                                                  int64_t start, const samebits_tensor* out);
+/* Triton's tl.randn: standard normal float32. Offsets are as for samebits_triton_rand. */
+SAMEBITS_API samebits_status samebits_triton_randn(uint64_t seed, const samebits_tensor* offsets,
+                                                   int64_t start, const samebits_tensor* out);
+/* Triton's tl.randint: 32 random bits as uint32. Offsets are as for samebits_triton_rand. */
+SAMEBITS_API samebits_status samebits_triton_randint(uint64_t seed, const samebits_tensor* offsets,
+                                                     int64_t start, const samebits_tensor* out);
+/* Triton's tl.rand4x: four results of float32 in [0, 1). out is an array of four. */
+SAMEBITS_API samebits_status samebits_triton_rand4x(uint64_t seed, const samebits_tensor* offsets,
+                                                    int64_t start, const samebits_tensor* out);
+/* Triton's tl.randn4x: four results of standard normal float32. out is an array of four. */
+SAMEBITS_API samebits_status samebits_triton_randn4x(uint64_t seed, const samebits_tensor* offsets,
+                                                     int64_t start, const samebits_tensor* out);
+/* Triton's tl.randint4x: four results of 32 random bits as uint32. out is an array of four. */
+SAMEBITS_API samebits_status samebits_triton_randint4x(uint64_t seed,
+                                                       const samebits_tensor* offsets,
+                                                       int64_t start, const samebits_tensor* out);

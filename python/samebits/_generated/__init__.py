@@ -1,6 +1,6 @@
 # `make generate` wrote this file. Edit its source, and not the file.
 
-from .. import torch_cpu
+from .. import torch_cpu, triton
 from .tfjs_functions import tfjs_dropout
 from .torch_cuda_functions import (
     alpha_dropout,
@@ -45,5 +45,6 @@ __all__ = [
     "standard_gamma",
     "tfjs_dropout",
     "torch_cpu",
+    "triton",
     "uniform",
 ]

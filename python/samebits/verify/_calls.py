@@ -12,6 +12,9 @@ Array: TypeAlias = npt.NDArray[Any]
 UNFUSED_DROPOUTS = ("inplace_dropout", "feature_dropout", "alpha_dropout", "feature_alpha_dropout")
 # Their one tensor is named by the argument "x".
 SAMPLERS = ("poisson", "standard_gamma", "multinomial")
+TRITON = tuple(
+    f"triton.{name}{form}" for name in ("randint", "rand", "randn") for form in ("", "4x")
+)
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,12 @@ def make_input(kind: str, shape: list[int], dtype: str) -> Array:
     with np.errstate(over="ignore"):
         array: Array = values.astype(dtype).reshape(shape)
     return array
+
+
+def make_offsets(call: Call) -> Array:
+    """The offsets of one of Triton's functions, which wrap around in their dtype."""
+    offsets: Array = (call.args["start"] + np.arange(call.shape[0])).astype(call.args["offsets"])
+    return offsets
 
 
 def operand(value: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import ops
 from .._generated.fills import PLAIN_FILLS
-from ._calls import UNFUSED_DROPOUTS, Call
+from ._calls import TRITON, UNFUSED_DROPOUTS, Call
 
 FLOATS = ["float16", "bfloat16", "float32", "float64"]
 INTEGERS = ["uint8", "int8", "int16", "int32", "int64"]
@@ -24,6 +24,7 @@ def matrix(resident: int) -> list[Call]:
         _plain_fills,
         _samplers,
         _attention,
+        _triton,
     ]
     calls = [call for part in parts for call in part(resident)]
     # Both halves of the key, and the carry into the counter's second word, get their turn.
@@ -92,6 +93,17 @@ def _attention(_t: int) -> Iterator[Call]:
             yield Call(f"attention, {backend}", "attention_dropout_mask", shape, "bool", args)
     for dtype in ["float16", "float32"]:
         yield Call("replay: attention", "attention", [2, 3, 40, 32], dtype, {"p": 0.1})
+
+
+def _triton(t: int) -> Iterator[Call]:
+    for op in TRITON:
+        dtype = "uint32" if "randint" in op else "float32"
+        # The offsets cross into the sign bit, and into the counter's second word.
+        for offsets, start in [("int32", 2**31 - 500), ("int64", 2**32 - 500)]:
+            yield Call("Triton", op, [1001], dtype, {"offsets": offsets, "start": start})
+    # On a real GPU this tries every segment of the square-root unit many times.
+    args = {"offsets": "int32", "start": 0}
+    yield Call("square-root unit", "triton.randn", [16 * t], "float32", args)
 
 
 def _integers(t: int) -> Iterator[Call]:

@@ -10,10 +10,12 @@ import samebits as sb
 from .._generated.fills import PLAIN_FILLS
 from ._calls import (
     SAMPLERS,
+    TRITON,
     UNFUSED_DROPOUTS,
     Call,
     Outcome,
     make_input,
+    make_offsets,
     operand,
     to_numpy,
     to_torch,
@@ -27,6 +29,7 @@ def needs_pytorch(call: Call) -> bool:
         *_FILLS,
         *UNFUSED_DROPOUTS,
         *SAMPLERS,
+        *TRITON,
         "randperm",
         "dropout",
         "attention_dropout_mask",
@@ -56,6 +59,11 @@ class Ours:
             outputs = {"y": getattr(g, call.op)(x, **args)}
         elif call.op == "attention_dropout_mask":
             outputs = {"kept": sb.unpack_mask(self._attention_mask(call, g), call.shape)}
+        elif call.op in TRITON:
+            function = getattr(sb.triton, call.op.removeprefix("triton."))
+            drawn = function(call.seed, self._place(make_offsets(call)))
+            results = drawn if isinstance(drawn, tuple) else [drawn]
+            outputs = {f"y{k}": y for k, y in enumerate(results)}
         elif call.op == "randperm":
             out = self._empty(call.shape, call.dtype)
             outputs = {"y": g.randperm(call.shape[0], dtype=call.dtype, out=out)}

@@ -1,5 +1,6 @@
 """Runs a call through PyTorch."""
 
+import functools
 import math
 import warnings
 from typing import Any
@@ -10,6 +11,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from .._generated.fills import PLAIN_FILLS
 from ._calls import (
     SAMPLERS,
+    TRITON,
     UNFUSED_DROPOUTS,
     Call,
     Outcome,
@@ -40,7 +42,9 @@ class PyTorch:
         }
 
     def run(self, call: Call) -> Outcome | None:
-        """None if the card has too little memory for it, or no flash attention."""
+        """None if the card has too little memory for it, or no flash attention, or no Triton."""
+        if call.op in TRITON and not _triton_can_launch():
+            return None
         if call.args.get("backend") == "flash" and torch.cuda.get_device_capability() < (8, 0):
             return None
         self.generator.manual_seed(call.seed)
@@ -54,7 +58,21 @@ class PyTorch:
         )
 
 
+@functools.cache
+def _triton_can_launch() -> bool:
+    """Triton needs a C compiler and a recent card too, and has no one error for their lack."""
+    try:
+        draw(Call("", "triton.randint", [1], "uint32", {"offsets": "int32", "start": 0}), "cuda")
+    except Exception:
+        return False
+    return True
+
+
 def draw(call: Call, device: str) -> dict[str, torch.Tensor]:
+    if call.op in TRITON:
+        from . import _triton
+
+        return _triton.draw(call, device)
     if call.op in PROGRAMS:
         return PROGRAMS[call.op](call, device)
     if call.op == "dropout":

@@ -40,7 +40,6 @@ def test_a_million_lines_without_numbers(cli, line):
         (f"--seeds 0:{2**64 - 1}", "at most 2^40 pairs, got 1.84e+19"),
         (f"--offsets 0:{2**64 - 1}", "at most 2^40 pairs"),
         (f"--seeds 0:{2**21} --offsets 0:{2**20}", "at most 2^40 pairs"),
-        (f"--seeds 1 --offsets {2**60 + 1}", "on the CPU, nothing, since it would take too long"),
     ],
 )
 def test_a_search_above_the_limit(cli, options, message):
@@ -51,6 +50,8 @@ def test_a_far_offset_is_searched_only_where_it_is_quick_to_reach(cli):
     done = cli.run(f"identify {shlex.quote(VALUES)} --seeds 1 --offsets {2**60}", capped())
     assert done.returncode == 1
     assert f"on CUDA, seed 1 at offset {2**60}; on the CPU, nothing" in done.stdout
+    done = cli.run(f"identify {shlex.quote(VALUES)} --seeds 1 --offsets {2**60 + 1}", capped())
+    assert done.returncode == 1 and "on the CPU, nothing, since it would take too" in done.stdout
 
 
 def test_a_region_far_into_the_cpus_stream_is_refused(cli):

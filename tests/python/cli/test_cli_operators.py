@@ -98,6 +98,24 @@ CASES = {
         "--x x.npy --rate 0.3 --noise_shape null,1 --seed 12",
         lambda: {"y": sb.tfjs_dropout(X, 0.3, (None, 1), 12)},
     ),
+    "TritonRand": ("--seed 7 --shape 99", lambda: {"y": sb.triton.rand(7, range(99))}),
+    "TritonRandn": (
+        "--seed -7 --shape 2,3 --start 4 --step -2",
+        lambda: {"y": sb.triton.randn(-7, [[4, 2, 0], [-2, -4, -6]])},
+    ),
+    "TritonRandint": (
+        "--seed 7 --offsets mask.npy",
+        lambda: {"y": sb.triton.randint(7, MASK)},
+    ),
+    **{
+        f"Triton{name.capitalize()}": (
+            "--seed 7 --offsets 3,-1,2",
+            lambda name=name: {
+                f"y{k}": y for k, y in enumerate(getattr(sb.triton, name)(7, [3, -1, 2]))
+            },
+        )
+        for name in ("rand4x", "randn4x", "randint4x")
+    },
     "BoostedTreesBucketize": (
         "--float-values 1,2,3 4,5 --bucket-boundaries 1,2,2.5 4",
         lambda: {

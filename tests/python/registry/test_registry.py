@@ -119,6 +119,11 @@ def examples(shape, dtype):
         results = [*(result if method == "dropout" else [result]), np.uint8(list(g.get_state()))]
         attrs = {**attrs, "cpu": "arm", "with_state": True}
         table[f"Cpu{name}"] = ({**values, "seed": 5}, attrs, results)
+    offsets = np.arange(x.size, dtype="int32").reshape(shape) - 2
+    for name in sb.triton.__all__:
+        result = getattr(sb.triton, name)(-5, offsets)
+        results = list(result) if name.endswith("4x") else [result]
+        table[f"Triton{name.capitalize()}"] = ({"seed": -5, "offsets": offsets}, {}, results)
     return table
 
 

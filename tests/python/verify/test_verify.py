@@ -13,7 +13,7 @@ from support import ROOT, full_disk
 import samebits as sb
 from samebits.verify import _compare, _matrix, _pytorch, _runs
 from samebits.verify.__main__ import main
-from samebits.verify._calls import Outcome, to_numpy
+from samebits.verify._calls import TRITON, Outcome, to_numpy
 from samebits.verify._ours import Ours
 from samebits.verify._report import Report
 
@@ -31,7 +31,8 @@ class StandIn:
     }
 
     def run(self, call):
-        if call.windows:
+        # test_triton_live.py runs Triton's side, which needs a process of its own.
+        if call.windows or call.op in TRITON:
             return None
         with sb.torch.replay("2x256,8.0", call.seed, offset=call.offset, torch_version="2.10") as g:
             tensors = _pytorch.draw(call, "cpu")
@@ -53,7 +54,7 @@ def replayed(recording, tmp_path, capsys):
 def test_both_sides_of_the_matrix_run_and_replay(run, tmp_path, capsys):
     report, recording = run
     assert report.passed, report
-    assert str(report).endswith(f"{len(recording['calls'])} equal, 0 differ, 10 skipped")
+    assert str(report).endswith(f"{len(recording['calls'])} equal, 0 differ, 23 skipped")
     assert replayed(recording, tmp_path, capsys)[0] == 0
 
 
