@@ -28,19 +28,32 @@ HWY_INLINE RowHalves sqrt_rows(const float* x) {
 }
 #endif
 
-/// For positive normal x below 2^127. `out` must not be x.
-inline void roots(const float* x, int count, float* out) {
-  alignas(64) uint32_t offsets_and_squares[kTile];
+/// For each vector's position i, calls f(i, sqrt_unit(x[i])). x is positive, normal and below
+/// 2^127.
+template <class F>
+HWY_INLINE void for_each_root(const float* x, int count, const F& f) {
+  alignas(64) uint32_t squares[kTile];
   const auto bits_at = [=](int i) HWY_ATTR { return load_bytes(du32, x + i); };
-  for_each_square(count, bits_at, [&](int i, U32 bits, U32 square) HWY_ATTR {
-    store_bytes(halves(hn::Xor(bits, splat32(0x8000)), square), offsets_and_squares + i);
-  });
+  // The squarer takes two offsets a lane. A last vector without a partner is taken twice.
+  for (int i = 0; i < count; i += 2 * kLanes32) {
+    const U32 next = bits_at(std::min(i + kLanes32, count - kLanes32));
+    const U32 two =
+        truncated_squares(halves(hn::ShiftRight<1>(bits_at(i)), hn::ShiftLeft<15>(next)));
+    store_bytes(hn::ShiftLeft<16>(two), squares + i);
+    store_bytes(two, squares + i + kLanes32);
+  }
   for (int i = 0; i < count; i += kLanes32) {
     const RowHalves row = sqrt_rows(x + i);
-    const I32 rise = hn::Add(paired_products(row.factors, hn::Load(du32, offsets_and_squares + i)),
-                             hn::Set(di32, kSqrtBias));
+    const U32 offset_and_square =
+        halves(hn::Xor(bits_at(i), splat32(0x8000)), hn::Load(du32, squares + i));
+    const I32 rise =
+        hn::Add(paired_products(row.factors, offset_and_square), hn::Set(di32, kSqrtBias));
     const U32 sum = hn::Add(hn::Add(row.constant, hn::ShiftLeft<1>(bits_at(i))),
                             hn::BitCast(du32, hn::ShiftRight<15>(rise)));
-    store_bytes(hn::Add(hn::ShiftRight<2>(sum), splat32(63U << 23)), out + i);
+    f(i, hn::BitCast(df32, hn::Add(hn::ShiftRight<2>(sum), splat32(63U << 23))));
   }
+}
+
+inline void roots(const float* x, int count, float* out) {
+  for_each_root(x, count, [=](int i, F32 root) HWY_ATTR { store_bytes(root, out + i); });
 }

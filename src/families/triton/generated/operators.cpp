@@ -15,12 +15,14 @@ std::vector<Operator> operators() {
                         .unsigned_bits = true};
   const Port offsets_input{.name = "offsets",
                            .type = "Offsets",
-                           .doc = "Give these or shape.",
+                           .doc = "Integers. For a range of them, give shape instead.",
                            .arity = Arity::Optional,
                            .literal = DType::Int64,
                            .unsigned_bits = true};
   const AttributeSpec shape_attribute{
-      .name = "shape", .type = AttributeType::Ints, .doc = "That of a range of offsets."};
+      .name = "shape",
+      .type = AttributeType::Ints,
+      .doc = "The shape of a range of offsets, which count in row-major order."};
   const AttributeSpec start_attribute{.name = "start",
                                       .type = AttributeType::Int,
                                       .doc = "The range's first offset.",

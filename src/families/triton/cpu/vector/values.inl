@@ -30,22 +30,23 @@ HWY_INLINE SineCosine polynomial_sines(F32 radians) {
 inline void store_normals(const uint32_t* a, const uint32_t* b, int count, uint8_t* cosines,
                           uint8_t* sines) {
   alignas(64) float squares[kTile];
-  alignas(64) float radii[kTile];
   for (int i = 0; i < count; i += kLanes32)
-    store_bytes(hn::Max(uniforms_of(load_bytes(du32, a + i)), splat(kSmallestUniform)), radii + i);
-  logs(radii, count, squares);
-  for (int i = 0; i < count; i += kLanes32)
-    store_bytes(hn::Mul(hn::Load(df32, squares + i), splat(-2.0F)), squares + i);
-  roots(squares, count, radii);
-  const auto unit_at = [=](int i) HWY_ATTR {
-    return polynomial_sines(hn::Mul(uniforms_of(load_bytes(du32, b + i)), splat(kRadiansPerTurn)));
-  };
+    store_bytes(hn::Max(uniforms_of(load_bytes(du32, a + i)), splat(kSmallestUniform)),
+                squares + i);
+  logs(squares, count, squares);
+  // The stores begin here, in a loop that is long enough to hide their wait for memory.
   for (int i = 0; i < count; i += kLanes32) {
-    const F32 radius = hn::Load(df32, radii + i);
-    const SineCosine unit = unit_at(i);
-    store_bytes(hn::Mul(radius, unit.cosine), cosines + 4 * i);
-    if (sines != nullptr) store_bytes(hn::Mul(radius, unit.sine), sines + 4 * i);
+    store_bytes(hn::Mul(hn::Load(df32, squares + i), splat(-2.0F)), squares + i);
+    const SineCosine unit =
+        polynomial_sines(hn::Mul(uniforms_of(load_bytes(du32, b + i)), splat(kRadiansPerTurn)));
+    store_bytes(unit.cosine, cosines + 4 * i);
+    if (sines != nullptr) store_bytes(unit.sine, sines + 4 * i);
   }
+  for_each_root(squares, count, [=](int i, F32 radius) HWY_ATTR {
+    store_bytes(hn::Mul(radius, load_bytes(df32, cosines + 4 * i)), cosines + 4 * i);
+    if (sines != nullptr)
+      store_bytes(hn::Mul(radius, load_bytes(df32, sines + 4 * i)), sines + 4 * i);
+  });
 }
 
 inline void from_words(Distribution distribution, const uint32_t* word0, const uint32_t* word1,
