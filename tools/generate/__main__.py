@@ -42,9 +42,10 @@ def targets(root: Path) -> dict[str, Iterator[str]]:
             files[f"{folder}/operators.cpp"] = operators.operators(family)
             files[f"{folder}/python.cpp"] = python.bindings(family)
             files[f"python/samebits/_generated/{family.name}_functions.py"] = python.module(family)
-        if any(f.distribution for f in family.functions):
-            files[f"{folder}/distributions.hpp"] = cpp.distributions(family)
-            files[f"{folder}/distributions.inl"] = cpp.vector_forms(family)
+        for key in ("distribution", "sampler"):
+            if any(getattr(f, key) for f in family.functions):
+                files[f"{folder}/{key}s.hpp"] = cpp.type_list(family, key)
+                files[f"{folder}/{key}s.inl"] = cpp.vector_forms(family, key)
     return files
 
 

@@ -68,24 +68,28 @@ def bodies(family: Family) -> Iterator[str]:
     yield f"\n}}  // namespace samebits::detail::{family.name}"
 
 
-def _fills(family: Family) -> list[Function]:
-    """The distributions whose function has no hand-written body in ops/."""
-    return [f for f in family.functions if f.distribution and not family.has(f"ops/{f.name}.cpp")]
+def _plain_body(f: Function) -> str:
+    """The body of a function that is only a distribution or a sampler."""
+    if f.sampler:
+        tensors = ", ".join(p.name for p in f.arguments)
+        return f"sample<{f.sampler}>(lease, options, {tensors})"
+    values = "".join(f", {'options.' * p.is_option}{p.name}" for p in f.of_distribution)
+    distribution = f"{f.distribution}::of(lease.release(), options.dtype{values})"
+    return f"fill(lease, {distribution}, shape, options)"
 
 
 def functions(family: Family) -> Iterator[str]:
     folder = f"families/{family.name}"
     detail = f"detail::{family.name}"
-    yield includes(
-        [f"{folder}/generated/bodies.hpp", *[f"{folder}/ops/fill.hpp"] * len(_fills(family))]
-    )
-    if _fills(family):
+    typed = [f for f in family.functions if f.distribution or f.sampler]
+    plain = [f for f in typed if not family.has(f"ops/{f.name}.cpp")]
+    shared = sorted({f"{folder}/ops/{'sample' if f.sampler else 'fill'}.hpp" for f in plain})
+    yield includes([f"{folder}/generated/bodies.hpp", *shared])
+    if plain:
         yield f"namespace samebits::{detail} {{"
-        for f in _fills(family):
-            values = "".join(f", {'options.' * p.is_option}{p.name}" for p in f.of_distribution)
+        for f in plain:
             yield f"\nTensor draw_{f.name}(GeneratorLease& lease, {_parameters(f)}) {{"
-            distribution = f"{f.distribution}::of(lease.release(), options.dtype{values})"
-            yield f"  return fill(lease, {distribution}, shape, options);\n}}"
+            yield f"  return {_plain_body(f)};\n}}"
         yield f"\n}}  // namespace samebits::{detail}\n"
     yield f"namespace {family.scope} {{\n"
     yield f"using detail::with_lease;\nusing {detail}::GeneratorLease;" if family.stream else ""
@@ -105,34 +109,38 @@ def functions(family: Family) -> Iterator[str]:
     yield f"\n}}  // namespace {family.scope}"
 
 
-def _distribution_files(family: Family, suffix: str) -> list[str]:
-    names = [snake(f.distribution) for f in family.functions if f.distribution]
-    paths = [f"distributions/{name}.{suffix}" for name in names]
+def _type_names(family: Family, key: str) -> list[str]:
+    """`key` is "distribution" or "sampler"."""
+    return [name for f in family.functions if (name := getattr(f, key))]
+
+
+def _type_files(family: Family, key: str, suffix: str) -> list[str]:
+    paths = [f"distributions/{snake(name)}.{suffix}" for name in _type_names(family, key)]
     return [f"families/{family.name}/{path}" for path in paths if family.has(path)]
 
 
-def distributions(family: Family) -> Iterator[str]:
-    names = ", ".join(f.distribution for f in family.functions if f.distribution)
+def type_list(family: Family, key: str) -> Iterator[str]:
+    base = key.title()
     yield f"""#pragma once
 
 #include <variant>
 
-{includes(_distribution_files(family, "hpp"))}
+{includes(_type_files(family, key, "hpp"))}
 namespace samebits::detail::{family.name} {{
 
 /// The scalar, vector and CUDA kernels all visit this list, so none can leave a type out.
-using AnyDistribution = std::variant<{names}>;
+using Any{base} = std::variant<{", ".join(_type_names(family, key))}>;
 
-inline const Distribution& as_distribution(const AnyDistribution& any) {{
-  return std::visit([](const Distribution& base) -> const Distribution& {{ return base; }}, any);
+inline const {base}& as_{key}(const Any{base}& any) {{
+  return std::visit([](const {base}& base) -> const {base}& {{ return base; }}, any);
 }}
 
 }}  // namespace samebits::detail::{family.name}"""
 
 
-def vector_forms(family: Family) -> Iterator[str]:
+def vector_forms(family: Family, key: str) -> Iterator[str]:
     yield "// A vector form may use those before it.\n// clang-format off"
-    yield from (f'#include "{path}"' for path in _distribution_files(family, "inl"))
+    yield from (f'#include "{path}"' for path in _type_files(family, key, "inl"))
     yield "// clang-format on"
 
 

@@ -72,6 +72,7 @@ class Function:
     c_name: str = ""
     c_doc: str = ""
     distribution: str = ""
+    sampler: str = ""
     aten: list[str] = field(default_factory=list)
     verify: list[list[float]] = field(default_factory=list)
 

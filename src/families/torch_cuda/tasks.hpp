@@ -6,10 +6,10 @@
 
 #include "exec/tasks.hpp"
 #include "families/torch_cuda/attention.hpp"
+#include "families/torch_cuda/generated/samplers.hpp"
 #include "families/torch_cuda/multinomial.hpp"
 #include "families/torch_cuda/permutation.hpp"
 #include "families/torch_cuda/plans.hpp"
-#include "families/torch_cuda/samplers.hpp"
 
 namespace samebits::detail::torch_cuda {
 
@@ -49,11 +49,11 @@ struct Permute {
   void on_cuda(cuda::Queue queue) const;
 };
 
-/// Draws one value for each parameter.
-struct SampleEach {
-  Sampler sampler;
+/// Draws a sampler's value for each place of its parameters.
+struct Sample {
+  const AnySampler& sampler;
   Cursor cursor;
-  const Tensor& parameters;
+  std::span<const Tensor> parameters;
   const Tensor& out;
 
   void on_cpu() const;

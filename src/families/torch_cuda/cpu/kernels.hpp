@@ -4,7 +4,7 @@
 
 #include "families/torch_cuda/attention.hpp"
 #include "families/torch_cuda/generated/distributions.hpp"
-#include "families/torch_cuda/samplers.hpp"
+#include "families/torch_cuda/generated/samplers.hpp"
 #include "simd/kernels.hpp"
 
 namespace samebits::detail::torch_cuda {
@@ -26,6 +26,21 @@ void transform_by_definition(const DistributionType& distribution, const LaneWor
     }
   }
 }
+
+/// One element of each thread of a row, in a sampler's arithmetic type.
+template <class Real>
+struct SamplerTile {
+  simd::Row row;
+  std::array<const Real*, kMostParameters> parameters;
+  /// The words that each thread has read so far. Only a sampler of several steps adds its own.
+  uint32_t* used;
+  /// NaN leaves an element to the definition. Its `used` must then stay as it was.
+  Real* out;
+
+  void leave_all() const { std::fill_n(out, row.count, NAN); }
+};
+
+using AnySamplerTile = std::variant<SamplerTile<float>, SamplerTile<double>>;
 
 /// multinomial's top k spares most logarithms with this bound on an exponential draw: -log(u) is at
 /// least 1 - u. The slack covers the log2 unit's error, and rounding the draw and the score to 16
@@ -49,8 +64,8 @@ struct Kernels {
   void (*uniforms)(const LaneWords& words, int count, float* out);
   /// Writes whether each u is at most its float32 p, as 1 or 0 in a dtype other than float64.
   void (*at_most)(const float* u, const uint8_t* p, int count, DType dtype, uint8_t* out);
-  /// sample() for the threads of a row. A NaN result leaves that one to the definition.
-  void (*sample)(Sampler sampler, const simd::Row& row, const float* parameters, float* out);
+  /// The sampler's value() for the next element of each thread of a tile.
+  void (*sample)(const AnySampler& sampler, const AnySamplerTile& tile);
   /// The first position from `begin` on, and before `end`, that is_contender(), or else `end`.
   int (*next_contender)(const uint8_t* weights, const uint32_t* words, bool of_complement,
                         int begin, int end, float bar);

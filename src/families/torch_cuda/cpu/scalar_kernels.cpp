@@ -21,11 +21,8 @@ void at_most(const float* u, const uint8_t* p, int count, DType dtype, uint8_t* 
                   size);
 }
 
-void sample(Sampler sampler, const simd::Row& row, const float* parameters, float* out) {
-  for (int i = 0; i < row.count; ++i) {
-    const auto thread = static_cast<int64_t>(row.first_thread + i);
-    out[i] = torch_cuda::sample(sampler, {row.seed, 4 * row.block}, thread, parameters[i]);
-  }
+void sample(const AnySampler& /*sampler*/, const AnySamplerTile& any_tile) {
+  std::visit([](const auto& tile) { tile.leave_all(); }, any_tile);
 }
 
 int next_contender(const uint8_t* weights, const uint32_t* words, bool of_complement, int begin,

@@ -28,10 +28,16 @@ constexpr auto fill_kernels(const std::variant<DistributionTypes...>* /*list*/) 
 
 using FillKernels = decltype(fill_kernels(static_cast<AnyDistribution*>(nullptr)));
 
+template <class... SamplerTypes>
+cuda::KernelList<SampleKernel<SamplerTypes>...> sample_kernels(
+    const std::variant<SamplerTypes...>* list);
+
+using SampleKernels = decltype(sample_kernels(static_cast<AnySampler*>(nullptr)));
+
 // clang-format off
-using CudaKernels = decltype(FillKernels() + cuda::KernelList<
+using CudaKernels = decltype(FillKernels() + SampleKernels() + cuda::KernelList<
     TensorBernoulliKernel, RankKeysKernel, SortStepKernel, ShuffleTiesKernel, StorePositionsKernel,
-    SampleEachKernel, ScoreWeightsKernel, KeepBetterKernel, StoreWinnersKernel, SearchCdfKernel,
+    ScoreWeightsKernel, KeepBetterKernel, StoreWinnersKernel, SearchCdfKernel,
     PrepareCdfKernel<DType::Float16>, PrepareCdfKernel<DType::BFloat16>,
     PrepareCdfKernel<DType::Float32>, PrepareCdfKernel<DType::Float64>,
     AttentionMaskKernel, DrawMaskKernel,

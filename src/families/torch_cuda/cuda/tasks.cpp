@@ -105,10 +105,13 @@ void Permute::on_cuda(cuda::Queue queue) const {
   CudaKernels::launch(queue, StorePositionsKernel{sorted, Elements::of(out)}, count);
 }
 
-void SampleEach::on_cuda(cuda::Queue queue) const {
-  CudaKernels::launch(
-      queue, SampleEachKernel{sampler, cursor, Elements::of(parameters), Elements::of(out)},
-      out.size());
+void Sample::on_cuda(cuda::Queue queue) const {
+  const auto launch = [&]<class SamplerType>(const SamplerType& concrete) {
+    SampleKernel<SamplerType> kernel{concrete, cursor, {}, Elements::of(out), out.size()};
+    std::transform(parameters.begin(), parameters.end(), kernel.parameters, Elements::of);
+    CudaKernels::launch(queue, kernel, concrete.threads(out.size()));
+  };
+  std::visit(launch, sampler);
 }
 
 bool MultinomialTopk::on_cuda(cuda::Queue queue) const {

@@ -2,6 +2,7 @@
 
 #include "families/torch_cuda/generated/bodies.hpp"
 #include "families/torch_cuda/ops/fill.hpp"
+#include "families/torch_cuda/ops/sample.hpp"
 
 namespace samebits::detail::torch_cuda {
 
@@ -39,6 +40,15 @@ Tensor draw_rrelu_slope(GeneratorLease& lease, const Shape& shape,
                         const RreluSlopeOptions& options) {
   return fill(lease, RreluSlope::of(lease.release(), options.dtype, options.lower, options.upper),
               shape, options);
+}
+
+Tensor draw_poisson(GeneratorLease& lease, const Tensor& rate, const PoissonOptions& options) {
+  return sample<Poisson>(lease, options, rate);
+}
+
+Tensor draw_standard_gamma(GeneratorLease& lease, const Tensor& concentration,
+                           const StandardGammaOptions& options) {
+  return sample<Gamma>(lease, options, concentration);
 }
 
 }  // namespace samebits::detail::torch_cuda
