@@ -207,6 +207,40 @@ def _triton(_x: Any, y: Any) -> Iterator[Case]:
     yield Case("Triton's randn, one thread", alone(sb.triton.randn), randn, 1.5)
 
 
+def _samplers(count: int) -> Iterator[Case]:
+    def full(value: float, dtype: str = "float32", columns: int = 1) -> Any:
+        return np.full((count // columns, columns), value, dtype)
+
+    rows = [
+        ("poisson at rate 100", sb.poisson, torch.poisson, [full(100)]),
+        ("poisson at rate 10,000", sb.poisson, torch.poisson, [full(10_000)]),
+        ("float64 gamma of tens", sb.standard_gamma, torch._standard_gamma, [full(10, "float64")]),
+        ("dirichlet of 4 ones", sb.dirichlet, torch._sample_dirichlet, [full(1, columns=4)]),
+        ("dirichlet of 256 tens", sb.dirichlet, torch._sample_dirichlet, [full(10, columns=256)]),
+        ("binomial of 10 at 0.3", sb.binomial, torch.binomial, [full(10), full(0.3)]),
+        ("binomial of 100 at 0.3", sb.binomial, torch.binomial, [full(100), full(0.3)]),
+    ]
+    for name, ours, theirs, arrays in rows:
+        tensors = map(torch.from_numpy, arrays)
+        yield Case(
+            f"{name}, 2^20 elements, allocating",
+            Side("", partial(ours, *arrays, **STREAM), count, threads=1),
+            Side(f"`torch.{theirs.__name__}`", partial(theirs, *tensors), count, threads=1),
+            4,
+        )
+    geometric = partial(sb.geometric, count, 0.2, **STREAM, dtype="float64")
+
+    def peer() -> Any:
+        return torch.empty(count, dtype=torch.float64).geometric_(0.2)
+
+    yield Case(
+        "float64 geometric, 2^20 elements, allocating",
+        Side("", geometric, count, threads=1),
+        Side("`Tensor.geometric_`", peer, count, threads=1),
+        4,
+    )
+
+
 def _sampling(_x: Any, y: Any) -> Iterator[Case]:
     tensor = torch.from_numpy(y)
     theirs = Side("`Tensor.exponential_`", tensor.exponential_)
@@ -227,6 +261,8 @@ def _sampling(_x: Any, y: Any) -> Iterator[Case]:
             Side("", partial(ours, tens, **STREAM), few),
             Side(f"`torch.{theirs.__name__}`", partial(theirs, torch.from_numpy(tens)), few),
         )
+
+    yield from _samplers(few)
 
     dense = sb.exponential((32, 128_256), seed=1, gpu="A100")
     sparse = np.where(dense >= np.partition(dense, -50)[:, -50, None], dense, 0)

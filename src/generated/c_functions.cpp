@@ -242,6 +242,34 @@ samebits_status samebits_standard_gamma(const samebits_draw* draw,
   });
 }
 
+samebits_status samebits_dirichlet(const samebits_draw* draw, const samebits_tensor* concentration,
+                                   const samebits_tensor* out) {
+  return shielded("dirichlet", [&] {
+    samebits::DirichletOptions options;
+    auto concentration_value = to_tensor(concentration, "concentration");
+    prepare_output(draw, out, options);
+    if (draw->generator == nullptr)
+      return static_cast<void>(samebits::dirichlet(concentration_value, to_stream(*draw), options));
+    with_generator<samebits::Generator>(
+        draw->generator, [&](auto& g) { g.dirichlet(concentration_value, options); });
+  });
+}
+
+samebits_status samebits_binomial(const samebits_draw* draw, const samebits_tensor* count,
+                                  const samebits_tensor* prob, const samebits_tensor* out) {
+  return shielded("binomial", [&] {
+    samebits::BinomialOptions options;
+    auto count_value = to_tensor(count, "count");
+    auto prob_value = to_tensor(prob, "prob");
+    prepare_output(draw, out, options);
+    if (draw->generator == nullptr)
+      return static_cast<void>(
+          samebits::binomial(count_value, prob_value, to_stream(*draw), options));
+    with_generator<samebits::Generator>(
+        draw->generator, [&](auto& g) { g.binomial(count_value, prob_value, options); });
+  });
+}
+
 samebits_status samebits_multinomial(const samebits_draw* draw, const samebits_tensor* weights,
                                      int64_t num_samples, int replacement, const int64_t* dim_order,
                                      const samebits_tensor* out) {

@@ -125,7 +125,18 @@ class Scenarios {
         return put(uniform({n}, stream(), {low, high, dtype}));
       };
       keep(poisson(between(0, 63), stream((uint64_t{1} << 34) - 8)), "poisson");
-      if (dtype != DType::Float64) keep(standard_gamma(between(1, 1.5), stream()), "gamma");
+      keep(poisson(between(0, 5000), stream((uint64_t{1} << 34) - 4)), "poisson, every method");
+      keep(standard_gamma(between(1, 1.5), stream()), "gamma");
+      keep(geometric({n}, 1e-3, stream(), {.dtype = dtype, .execution = execution_}), "geometric");
+      if (dtype != DType::Float32) continue;
+      const Tensor chances = put(uniform({n}, newest()));
+      keep(binomial(between(0, 90), chances, stream((uint64_t{1} << 34) - 8)), "binomial");
+      keep(binomial(between(0, 1e8), chances, {1, 0, "", "2.6"}), "binomial of four a thread");
+    }
+    for (const Shape& shape : {Shape{70, 3}, {5, 100}, {3, 1001}}) {
+      keep(dirichlet(put(uniform(shape, stream(), {1, 3, dtype})), stream(),
+                     {.out = gapped(shape[0], shape[1], dtype)}),
+           "dirichlet");
     }
   }
 

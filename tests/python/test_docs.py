@@ -61,7 +61,8 @@ def test_the_table_of_increments_is_the_librarys():
         [("multinomial", rows, 1, True, {}), ("multinomial", rows, 2, False, {})],
         [("multinomial", rows, 2, True, {})],
         [("poisson", x, {})],
-        [("standard_gamma", x, {})],
+        [("standard_gamma", x, {}), ("dirichlet", x, {})],
+        [("binomial", x, x, {})],
         [("attention_dropout_mask", shape, 0.1, {"backend": "flash"})],
         [("attention_dropout_mask", shape, 0.1, {"backend": "efficient"})],
     ]

@@ -47,7 +47,7 @@ UNFUSED = {
 COMPOSITES = ["trunc_normal_"]
 #: What samebits refuses. With unsupported="torch" it must still reach the traced offset.
 REFUSED_KERNELS = {"cudnn_attention", "flash_attention_1"}
-NO_FLOAT64 = {"log_normal_", "cauchy_", "geometric_", "_standard_gamma"}
+NO_FLOAT64 = {"log_normal_", "cauchy_"}
 BACKENDS = {
     "flash_attention": "flash",
     "flash_attention_1": "flash",
@@ -272,7 +272,7 @@ def is_refused(call, outcome):
     return (
         any(launch[0] in REFUSED_KERNELS for launch in outcome["launches"])
         or (call["op"] in NO_FLOAT64 and call["dtype"] == "float64")
-        or call["op"] in ("_sample_dirichlet", "binomial")
+        or (call["op"] == "binomial" and call["dtype"] != "float32")
         or (call["op"] == "lstm" and call["args"][0])
     )
 
@@ -287,7 +287,7 @@ def check_refused(call, outcome, streams):
             matrix.run(**call, device="cpu")
         assert g.offset == 0
         # PyTorch's CPU lacks some of these kernels in 16 bits.
-        drawn = {**call, "dtype": "float32"} if call["op"] == "binomial" else call
+        drawn = {**call, "dtype": "float64"} if call["op"] == "binomial" else call
         with replay(unsupported="torch") as g, pytest.warns(UserWarning, match="still the GPU's"):
             matrix.run(**drawn, device="cpu")
         assert g.offset == outcome["offset"]
@@ -339,6 +339,10 @@ def check(gpu, call, outcome, versions):
     if chosen is check_in_replay and math.prod(call["shape"]) > 2**27:
         versions = versions[-1:]  # Each takes seconds, and no release differs here.
     streams = [functools.partial(sb.Generator, SEED, 0, gpu, version) for version in versions]
+    if call["op"] == "_sample_dirichlet":
+        unknown = [new for new in streams if numbers(new().torch_version) < (2, 10)]
+        check_refused(call, outcome, unknown)
+        streams = [new for new in streams if new not in unknown]
     # From 2.12, trunc_normal_ draws again while any element is rejected. The tracer says none is.
     one_round = mock.patch.object(torch.Tensor, "any", lambda _: False)
     with one_round if call["op"] in COMPOSITES else contextlib.nullcontext():

@@ -62,7 +62,7 @@ SAMEBITS_API samebits_status samebits_geometric(const samebits_draw* draw, doubl
 /* The slopes that torch.nn.functional.rrelu draws in training, as a GPU draws them. */
 SAMEBITS_API samebits_status samebits_rrelu_slope(const samebits_draw* draw, double lower,
                                                   double upper, const samebits_tensor* out);
-/* torch.poisson, as any GPU draws it, for rates below 64. */
+/* torch.poisson, as any GPU draws it. */
 SAMEBITS_API samebits_status samebits_poisson(const samebits_draw* draw,
                                               const samebits_tensor* rate,
                                               const samebits_tensor* out);
@@ -70,6 +70,15 @@ SAMEBITS_API samebits_status samebits_poisson(const samebits_draw* draw,
 SAMEBITS_API samebits_status samebits_standard_gamma(const samebits_draw* draw,
                                                      const samebits_tensor* concentration,
                                                      const samebits_tensor* out);
+/* torch._sample_dirichlet, as any GPU draws it, for concentrations from 1. */
+SAMEBITS_API samebits_status samebits_dirichlet(const samebits_draw* draw,
+                                                const samebits_tensor* concentration,
+                                                const samebits_tensor* out);
+/* torch.binomial, as any GPU draws it, in float32. */
+SAMEBITS_API samebits_status samebits_binomial(const samebits_draw* draw,
+                                               const samebits_tensor* count,
+                                               const samebits_tensor* prob,
+                                               const samebits_tensor* out);
 /* torch.multinomial, as a GPU draws it: int64 indices, for each row of weights. */
 SAMEBITS_API samebits_status samebits_multinomial(const samebits_draw* draw,
                                                   const samebits_tensor* weights,

@@ -206,10 +206,10 @@ struct PoissonOptions {
   Execution execution{};
 };
 
-/// torch.poisson, as any GPU draws it, for rates below 64.
+/// torch.poisson, as any GPU draws it.
 ///
 /// The offset must be a multiple of 4.
-///   rate: A float tensor of rates in [0, 64). The result has its shape and dtype.
+///   rate: A float tensor of rates, finite and at least 0. The result has its shape and dtype.
 SAMEBITS_API Tensor poisson(const Tensor& rate, const Stream& stream,
                             const PoissonOptions& options = {});
 
@@ -222,10 +222,36 @@ struct StandardGammaOptions {
 /// torch._standard_gamma, as any GPU draws it, for concentrations from 1.
 ///
 /// torch.distributions.Gamma divides this by its rate. The offset must be a multiple of 4.
-///   concentration: A tensor of at least 1, in float32 or 16 bits. The result has its shape and
-///     dtype.
+///   concentration: A float tensor of at least 1. The result has its shape and dtype.
 SAMEBITS_API Tensor standard_gamma(const Tensor& concentration, const Stream& stream,
                                    const StandardGammaOptions& options = {});
+
+struct DirichletOptions {
+  /// Where the result goes. It may be the concentrations.
+  Tensor out{};
+  Execution execution{};
+};
+
+/// torch._sample_dirichlet, as any GPU draws it, for concentrations from 1.
+///
+/// The shares along the last axis sum to 1. The offset must be a multiple of 4.
+///   concentration: A float tensor of at least 1. The result has its shape and dtype.
+SAMEBITS_API Tensor dirichlet(const Tensor& concentration, const Stream& stream,
+                              const DirichletOptions& options = {});
+
+struct BinomialOptions {
+  /// Where the result goes. It may be the counts or the probabilities.
+  Tensor out{};
+  Execution execution{};
+};
+
+/// torch.binomial, as any GPU draws it, in float32.
+///
+/// The offset must be a multiple of 4.
+///   count: The numbers of trials, finite and at least 0.
+///   prob: The probabilities of success. They broadcast with the counts.
+SAMEBITS_API Tensor binomial(const Tensor& count, const Tensor& prob, const Stream& stream,
+                             const BinomialOptions& options = {});
 
 /// torch.multinomial, as a GPU draws it: int64 indices, for each row of weights.
 ///

@@ -19,6 +19,8 @@ Tensor geometric(const Shape& shape, double p, const GeometricOptions& options =
 Tensor rrelu_slope(const Shape& shape, const RreluSlopeOptions& options = {});
 Tensor poisson(const Tensor& rate, const PoissonOptions& options = {});
 Tensor standard_gamma(const Tensor& concentration, const StandardGammaOptions& options = {});
+Tensor dirichlet(const Tensor& concentration, const DirichletOptions& options = {});
+Tensor binomial(const Tensor& count, const Tensor& prob, const BinomialOptions& options = {});
 Tensor multinomial(const Tensor& weights, const MultinomialOptions& options = {});
 Tensor attention_dropout_mask(const Shape& shape, double p, std::string_view backend,
                               const AttentionDropoutMaskOptions& options = {});

@@ -12,7 +12,9 @@ __all__ = [
     "alpha_dropout",
     "attention_dropout_mask",
     "bernoulli",
+    "binomial",
     "cauchy",
+    "dirichlet",
     "dropout",
     "exponential",
     "feature_alpha_dropout",
@@ -592,12 +594,12 @@ def poisson(
     torch_version: str | None = None,
     out: Array | None = None,
 ) -> Array:
-    """`torch.poisson`, as any GPU draws it, for rates below 64.
+    """`torch.poisson`, as any GPU draws it.
 
     The offset must be a multiple of 4.
 
     Args:
-        rate: A float tensor of rates in [0, 64). The result has its shape and dtype.
+        rate: A float tensor of rates, finite and at least 0. The result has its shape and dtype.
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
@@ -625,8 +627,7 @@ def standard_gamma(
     `torch.distributions.Gamma` divides this by its rate. The offset must be a multiple of 4.
 
     Args:
-        concentration: A tensor of at least 1, in float32 or 16 bits. The result has its shape and
-            dtype.
+        concentration: A float tensor of at least 1. The result has its shape and dtype.
         seed: From -2**63 to 2**64 - 1.
         offset: The generator's offset before the call.
         gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
@@ -638,6 +639,64 @@ def standard_gamma(
         out: Where the result goes. It may be the concentrations.
     """
     return _core.standard_gamma((seed, offset, gpu, torch_version), concentration, out)
+
+
+def dirichlet(
+    concentration: ArrayLike,
+    *,
+    seed: int,
+    offset: int = 0,
+    gpu: str | None = None,
+    torch_version: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """`torch._sample_dirichlet`, as any GPU draws it, for concentrations from 1.
+
+    The shares along the last axis sum to 1. The offset must be a multiple of 4.
+
+    Args:
+        concentration: A float tensor of at least 1. The result has its shape and dtype.
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
+            that holds at least 16,384 threads.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
+        out: Where the result goes. It may be the concentrations.
+    """
+    return _core.dirichlet((seed, offset, gpu, torch_version), concentration, out)
+
+
+def binomial(
+    count: ArrayLike,
+    prob: ArrayLike,
+    *,
+    seed: int,
+    offset: int = 0,
+    gpu: str | None = None,
+    torch_version: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """`torch.binomial`, as any GPU draws it, in float32.
+
+    The offset must be a multiple of 4.
+
+    Args:
+        count: The numbers of trials, finite and at least 0.
+        prob: The probabilities of success. They broadcast with the counts.
+        seed: From -2**63 to 2**64 - 1.
+        offset: The generator's offset before the call.
+        gpu: A name from `gpus()`, what `torch.cuda.get_device_name()` prints, or a geometry such as
+            "108x2048". It may be left out for at most 16,384 values, and then stands for every card
+            that holds at least 16,384 threads.
+        torch_version: The PyTorch release whose rules apply; see `torch_versions()`. The default is
+            "2.10", but a call with PyTorch's tensors or dtypes is refused if the installed release
+            draws it otherwise.
+        out: Where the result goes. It may be the counts or the probabilities.
+    """
+    return _core.binomial((seed, offset, gpu, torch_version), count, prob, out)
 
 
 def multinomial(
@@ -904,6 +963,14 @@ class Methods(GeneratorBase):
     def standard_gamma(self, concentration: ArrayLike, *, out: Array | None = None) -> Array:
         """See `samebits.standard_gamma`."""
         return _core.standard_gamma(self._core, concentration, out)
+
+    def dirichlet(self, concentration: ArrayLike, *, out: Array | None = None) -> Array:
+        """See `samebits.dirichlet`."""
+        return _core.dirichlet(self._core, concentration, out)
+
+    def binomial(self, count: ArrayLike, prob: ArrayLike, *, out: Array | None = None) -> Array:
+        """See `samebits.binomial`."""
+        return _core.binomial(self._core, count, prob, out)
 
     def multinomial(
         self,

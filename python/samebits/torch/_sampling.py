@@ -1,6 +1,7 @@
-"""What stands in for the kernels of multinomial, poisson, gamma and rrelu."""
+"""What stands in for the kernels of multinomial, the samplers and rrelu."""
 
 import contextlib
+import math
 from collections.abc import Callable, Iterator
 
 import torch
@@ -66,26 +67,28 @@ def _standard_gamma(stream: Generator, a: Arguments) -> torch.Tensor:
 
 
 def _dirichlet(stream: Generator, a: Arguments) -> torch.Tensor:
-    concentration = _whole(a["self"])
-    if concentration.dim() and concentration.shape[-1] > 2:
-        raise Irreproducible(
-            "the order in which the GPU sums more than two gammas is not known; draw from "
-            "distributions.Gamma and divide, here and in the original program",
-            _GAMMA_INCREMENT,
-        )
     with _refusing(_GAMMA_INCREMENT):
-        gammas = stream.standard_gamma(concentration)
-    limits = torch.finfo(gammas.dtype)
-    shares = (gammas / gammas.sum(-1, keepdim=True)).clamp_(limits.tiny, 1 - limits.eps)
-    return _placed_as(shares, a["self"])
+        return _placed_as(stream.dirichlet(_whole(a["self"])), a["self"])
+
+
+def _clamped(tensor: torch.Tensor, high: float) -> torch.Tensor:
+    """The GPU's binomial takes a parameter beyond its range for the nearest one within it."""
+    return tensor.clamp(0, high) if ((tensor < 0) | (tensor > high)).any() else tensor
 
 
 def _binomial(stream: Generator, a: Arguments) -> torch.Tensor:
-    raise Irreproducible(
-        "its sampler calls functions of CUDA's that are not known; add up bernoulli draws, here "
-        "and in the original program",
-        _BINOMIAL_INCREMENT,
-    )
+    _shards.check_alike(a["count"], a["prob"])
+    count, prob = _whole(a["count"]), _whole(a["prob"])
+    # The result is row-major unless count is broadcast, and the GPU draws it in memory order.
+    result = count + prob
+    if result.shape == count.shape:
+        result = result.contiguous()
+    order = memory_order(result.stride())
+    given = (_clamped(count, math.inf), _clamped(prob, 1))
+    count, prob = (tensor.expand(result.shape).permute(order) for tensor in given)
+    with _refusing(_BINOMIAL_INCREMENT):
+        stream.binomial(count, prob, out=result.permute(order))
+    return _placed_as(result, a["count"])
 
 
 def _rrelu(stream: Generator, a: Arguments, out: torch.Tensor | None) -> torch.Tensor:

@@ -10,11 +10,17 @@ import numpy.typing as npt
 Array: TypeAlias = npt.NDArray[Any]
 
 UNFUSED_DROPOUTS = ("inplace_dropout", "feature_dropout", "alpha_dropout", "feature_alpha_dropout")
-# Their one tensor is named by the argument "x".
-SAMPLERS = ("poisson", "standard_gamma", "multinomial")
 TRITON = tuple(
     f"triton.{name}{form}" for name in ("randint", "rand", "randn") for form in ("", "4x")
 )
+# Each has the name of PyTorch's function. The argument "x" names its first tensor.
+SAMPLERS = {
+    "poisson": "poisson",
+    "standard_gamma": "_standard_gamma",
+    "dirichlet": "_sample_dirichlet",
+    "binomial": "binomial",
+    "multinomial": "multinomial",
+}
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,10 @@ def make_input(kind: str, shape: list[int], dtype: str) -> Array:
         values = i % 101 / 100
     elif kind == "rates":
         values = i % 253 / 4
+    elif kind == "high rates":
+        values = 64 + i % 4999 * 1.25
+    elif kind == "counts":
+        values = i % 509
     elif kind == "from one":
         values = 1 + i % 251 / 16
     elif kind == "eighths":

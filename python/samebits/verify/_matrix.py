@@ -71,11 +71,16 @@ def _plain_fills(t: int) -> Iterator[Call]:
 
 
 def _samplers(t: int) -> Iterator[Call]:
+    # The card plays no part in a binomial, and a longer one could have a draw in doubt.
+    args: dict[str, Any] = {"x": "counts", "prob": ["unit", [20_001], "float32"]}
+    yield Call("binomial", "binomial", [20_001], "float32", args)
     for dtype in FLOATS:
         yield Call("rrelu", "rrelu_slope", [4 * t + 1], dtype, {"lower": 0.1, "upper": 0.3})
         yield Call("poisson", "poisson", [t + 1], dtype, {"x": "rates"})
-        if dtype != "float64":
-            yield Call("gamma", "standard_gamma", [t + 1], dtype, {"x": "from one"})
+        yield Call("poisson", "poisson", [20_001], dtype, {"x": "high rates"})
+        yield Call("gamma", "standard_gamma", [t + 1], dtype, {"x": "from one"})
+        for shape in [[500, 2], [1024, 3], [40, 100], [4, 1001], [16, 8200]]:
+            yield Call("dirichlet", "dirichlet", shape, dtype, {"x": "from one"})
         forms = [([5, t + 1], 1, False), ([40, 1000], 20, False), ([8, 1000], 995, False)]
         # The last has more rows than one launch draws, and another scan from 2.16.
         forms += [([3, 3000], 2000, True), ([64, 700], 130, True), ([66_000, 40], 2, True)]

@@ -54,7 +54,7 @@ class Ours:
             x = self._place(make_input(call.args["x"], call.shape, call.dtype))
             outputs = {"y": getattr(g, call.op)(x, call.args["p"])[0]}
         elif call.op in SAMPLERS:
-            args = dict(call.args)
+            args = {name: self._place(operand(value)) for name, value in call.args.items()}
             x = self._place(make_input(args.pop("x"), call.shape, call.dtype))
             outputs = {"y": getattr(g, call.op)(x, **args)}
         elif call.op == "attention_dropout_mask":

@@ -82,10 +82,9 @@ def draw(call: Call, device: str) -> dict[str, torch.Tensor]:
         name = "dropout_" if call.op == "inplace_dropout" else call.op
         return {"y": getattr(torch, name)(x, call.args["p"], True)}
     if call.op in SAMPLERS:
-        args = dict(call.args)
+        args = {name: to_torch(operand(value), device) for name, value in call.args.items()}
         x = to_torch(make_input(args.pop("x"), call.shape, call.dtype), device)
-        name = "_standard_gamma" if call.op == "standard_gamma" else call.op
-        return {"y": getattr(torch, name)(x, **args)}
+        return {"y": getattr(torch, SAMPLERS[call.op])(x, **args)}
     if call.op == "attention_dropout_mask":
         flash = call.args["backend"] == "flash"
         with sdpa_kernel(SDPBackend.FLASH_ATTENTION if flash else SDPBackend.EFFICIENT_ATTENTION):

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import samebits as sb
 
-from .._releases import nearest_known, numbers
+from .._releases import nearest_known, numbers, rules
 from ._calls import Call, Outcome
 from ._compare import compare, compare_summary, summarize
 from ._matrix import matrix
@@ -33,6 +33,9 @@ def _ours(about: dict[str, Any], device: str) -> Ours:
 
 def _try(ours: Ours, call: Call, report: Report) -> Outcome | None:
     """One call's failure must not cost the rest of a run on a borrowed GPU."""
+    if call.op == "dirichlet" and not rules(ours.torch_version)["sum_folds_by_halves"]:
+        report.skip(call, ours.device)
+        return None
     try:
         return ours.run(call)
     except (RuntimeError, ValueError, TypeError, MemoryError) as error:

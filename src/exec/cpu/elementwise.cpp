@@ -19,12 +19,24 @@ int64_t FindOutside::on_cpu() const {
   const simd::Kernels& kernels = simd::kernels();
   const Elements elements = Elements::of(x);
   const cpu::Blocks blocks(x);
-  const bool has_kernel = x.dtype() != DType::Float64 && static_cast<float>(low) == low &&
-                          static_cast<float>(high) == high;
+  const bool is_wide = x.dtype() == DType::Float64;
+  const bool has_kernel =
+      is_wide || (static_cast<float>(low) == low && static_cast<float>(high) == high);
   const auto passes_quickly = [&](int64_t begin, int count) {
     cpu::Buffer<kBlock> buffer;
     alignas(64) float widened[kBlock];
     const uint8_t* values = blocks.read(begin, count, buffer.bytes);
+    if (is_wide) {
+      // A sum without a branch is one that the compiler turns into vector code.
+      double outside[4] = {};
+      for (int i = 0; i < count; i += 4) {
+        for (int j = 0; j < 4; ++j) {
+          const auto value = load<double>(values + 8 * (i + j));
+          outside[j] += (value >= low ? 0.0 : 1.0) + (value <= high ? 0.0 : 1.0);
+        }
+      }
+      return outside[0] + outside[1] + outside[2] + outside[3] == 0;
+    }
     if (x.dtype() != DType::Float32) {
       kernels.widen(x.dtype(), values, count, widened);
       values = reinterpret_cast<const uint8_t*>(widened);

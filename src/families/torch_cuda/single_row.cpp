@@ -29,13 +29,14 @@ int64_t draw_certain_samples(const CdfPlan& plan, DType dtype, std::span<const d
     sums.push_back((sums.empty() ? 0 : sums.back()) + shares[j]);
   }
   if (sums.empty()) return 0;
-  // In any order, each of the additions changes a sum by at most a factor of 1 + its rounding unit.
-  // Our own sums in double add theirs.
-  const double unit = std::ldexp(1.0, -float_digits(dtype)) + 0x1p-52;
-  const auto additions = static_cast<double>(sums.size() - 1);
+  // A share passes through at most 80 additions of CUB's scan, and 6 more for each tile of at least
+  // 768. Each changes a sum by at most a factor of 1 + its rounding unit. Our own sums add theirs.
+  const auto terms = static_cast<double>(sums.size() - 1);
+  const auto depth = static_cast<double>(80 + 6 * ceil_div(std::ssize(shares), 768));
+  const double error = std::ldexp(std::min(terms, depth), -float_digits(dtype)) + terms * 0x1p-52;
   const bool exact = all_sums_are_exact(dtype, shares, sums.back());
-  const double most = exact ? 1 : std::exp(additions * unit);
-  const double least = exact ? 1 : 1 - additions * unit;
+  const double most = exact ? 1 : std::exp(error);
+  const double least = exact ? 1 : 1 - error;
   for (int64_t i = 0; i < plan.samples; ++i) {
     const double u = round_to(dtype, uniform32(plan.word(0, i)));
     // Beyond the last sum, PyTorch takes the last column too.

@@ -190,6 +190,12 @@ TEST(CApi, SamplingAndAttention) {
   EXPECT_OK(samebits_poisson(&draw, &y.c, &y.c));
   EXPECT_TRUE(same_bits(
       y.tensor, expected.poisson(expected.standard_gamma(expected.geometric({5, 40}, 0.5)))));
+  const Tensor counts = expected.geometric({5, 40}, 0.1);
+  const Out shares({5, 40});
+  EXPECT_OK(samebits_geometric(&draw, 0.1, &y.c));
+  EXPECT_OK(samebits_dirichlet(&draw, &y.c, &shares.c));
+  EXPECT_OK(samebits_binomial(&draw, &y.c, &shares.c, &y.c));
+  EXPECT_TRUE(same_bits(y.tensor, expected.binomial(counts, expected.dirichlet(counts))));
   EXPECT_OK(samebits_exponential(&draw, 2, &y.c));
   EXPECT_OK(samebits_multinomial(&draw, &y.c, 3, 1, nullptr, &indices.c));
   EXPECT_TRUE(same_bits(indices.tensor,

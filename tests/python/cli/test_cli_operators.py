@@ -57,6 +57,14 @@ CASES = {
         f"--concentration 1,2,30 {OPTIONS}",
         lambda: {"y": sb.standard_gamma([1, 2, 30], **STREAM)},
     ),
+    "StatelessDirichlet": (
+        f"--concentration 1,2,30 {OPTIONS}",
+        lambda: {"y": sb.dirichlet([1, 2, 30], **STREAM)},
+    ),
+    "StatelessBinomial": (
+        f"--count 1,20,300 --prob 0.3 {OPTIONS}",
+        lambda: {"y": sb.binomial([1, 20, 300], 0.3, **STREAM)},
+    ),
     "StatelessMultinomial": (
         f"--weights '[[1, 2, 3], [4, 0, 6]]' --num-samples 9 --replacement {OPTIONS}",
         lambda: {"y": sb.multinomial([[1, 2, 3], [4, 0, 6]], 9, True, **STREAM)},

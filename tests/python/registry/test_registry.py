@@ -50,6 +50,16 @@ def examples(shape, dtype):
             {},
             [sb.standard_gamma(x32 + 9, **STREAM)],
         ),
+        "StatelessDirichlet": (
+            {"concentration": x32 + 9, **STREAM},
+            {},
+            [sb.dirichlet(x32 + 9, **STREAM)],
+        ),
+        "StatelessBinomial": (
+            {"count": np.float32([40]), "prob": abs(x32) / 9, **STREAM},
+            {},
+            [sb.binomial(np.float32([40]), abs(x32) / 9, **STREAM)],
+        ),
         "StatelessMultinomial": (
             {"weights": weights, "num_samples": 4, **STREAM},
             {"replacement": True},

@@ -124,11 +124,12 @@ def test_what_is_left_to_torch_spares_the_other_draws(script, tmp_path):
         from torch.utils.checkpoint import checkpoint
         lstm = torch.nn.LSTM(4, 4, 2, dropout=0.5).cuda()
         torch.manual_seed(42)
-        counts, own = torch.full((50,), 20.0).cuda(), torch.Generator("cuda").manual_seed(1)
+        counts = torch.full((50,), 20.0).double().cuda()
+        own = torch.Generator("cuda").manual_seed(1)
         first, second = (torch.binomial(counts, counts / 40, own) for _ in range(2))
         assert first.is_cuda and not first.equal(second) and own.get_offset() == 2 * 44
         assert first.equal(torch.binomial(counts, counts / 40, own.manual_seed(1)))
-        x = counts[:40].view(5, 2, 4) / 20
+        x = counts[:40].view(5, 2, 4).float() / 20
         assert not lstm(x)[0].equal(lstm(x)[0])
         print(torch.cuda.default_generators[0].get_offset(), torch.randn(2))
     """)

@@ -201,8 +201,7 @@ def recurrent(kind):
 
 REFUSED = {
     "cauchy_": lambda x: x.double().cauchy_(),
-    "poisson": lambda x: torch.poisson(x + 64),
-    "binomial": lambda x: torch.binomial(x * 10, x),
+    "binomial": lambda x: torch.binomial(x.double() * 10, x.double()),
     "_standard_gamma": lambda x: torch.distributions.Gamma(x, x).sample(),
     "lstm.*cuDNN": recurrent(nn.LSTM),
     "gru.*cuDNN": recurrent(nn.GRU),

@@ -13,6 +13,7 @@ from samebits.verify._calls import to_numpy, to_torch
 F32 = torch.float32
 WEIGHTS = sample(40, 30).abs()
 RATES = 1 + 9 * WEIGHTS
+COUNTS, CHANCES = (9 * RATES).floor(), 1 / RATES
 
 # What PyTorch is asked, given its keywords, and what the library is asked.
 DRAWS = {
@@ -38,6 +39,34 @@ DRAWS = {
     ),
     "poisson": (lambda **k: torch.poisson(RATES.t(), **k), lambda g: g.poisson(RATES.t())),
     "gamma": (lambda **k: torch._standard_gamma(RATES, **k), lambda g: g.standard_gamma(RATES)),
+    "poisson, high rates": (
+        lambda **k: torch.poisson(RATES * 700, **k),
+        lambda g: g.poisson(RATES * 700),
+    ),
+    "gamma, float64": (
+        lambda **k: torch._standard_gamma(RATES.double(), **k),
+        lambda g: g.standard_gamma(RATES.double()),
+    ),
+    "geometric, float64": (
+        lambda **k: torch.empty(1500, dtype=torch.float64).geometric_(0.2, **k),
+        lambda g: g.geometric(1500, 0.2, dtype=torch.float64),
+    ),
+    "dirichlet, transposed": (
+        lambda **k: torch._sample_dirichlet(RATES.t(), **k),
+        lambda g: g.dirichlet(RATES.t().contiguous()),
+    ),
+    "binomial, transposed": (
+        lambda **k: torch.binomial(COUNTS.t(), CHANCES.t(), **k),
+        lambda g: g.binomial(COUNTS.t().contiguous(), CHANCES.t().contiguous()),
+    ),
+    "binomial, with count broadcast": (
+        lambda **k: torch.binomial(COUNTS[:, 0], CHANCES.t(), **k),
+        lambda g: g.binomial(COUNTS[:, :1], CHANCES).t(),
+    ),
+    "binomial, out of range": (
+        lambda **k: torch.binomial(torch.tensor([-1.0, 5, 5]), torch.tensor([2.0, -1, 2]), **k),
+        lambda g: g.binomial(torch.tensor([0.0, 0, 5]), torch.ones(3)),
+    ),
     "multinomial": (
         lambda **k: torch.multinomial(WEIGHTS, 1, **k),
         lambda g: g.multinomial(WEIGHTS),
@@ -121,6 +150,11 @@ def beta(g):
         ),
         (lambda: distributions.Poisson(RATES).sample(), lambda g: g.poisson(RATES)),
         (lambda: distributions.Gamma(RATES, 4.0).rsample(), lambda g: g.standard_gamma(RATES) / 4),
+        (lambda: distributions.Dirichlet(RATES).rsample(), lambda g: g.dirichlet(RATES)),
+        (
+            lambda: distributions.Binomial(COUNTS, CHANCES).sample(),
+            lambda g: g.binomial(COUNTS, CHANCES),
+        ),
         (lambda: distributions.Beta(RATES, RATES + 1).rsample(), beta),
         (
             lambda: F.gumbel_softmax(WEIGHTS, hard=True).argmax(-1),
@@ -136,6 +170,15 @@ def test_distributions(draw, expected):
     assert stream.offset == g.offset
 
 
+def test_a_binomial_with_count_broadcast_follows_the_order_of_prob():
+    """The strides are those of a trace."""
+    with replay():
+        assert torch.binomial(COUNTS[:, 0], CHANCES.t()).stride() == (1, 30)
+        assert torch.binomial(COUNTS.t(), CHANCES.t()).stride() == (40, 1)
+    with pytest.raises(ValueError, match="prob is a PyTorch tensor with strides"):
+        direct().binomial(COUNTS[:, 0], CHANCES.t())
+
+
 def test_gamma_has_a_gradient():
     concentration = RATES.clone().requires_grad_()
     with replay():
@@ -147,10 +190,10 @@ def test_gamma_has_a_gradient():
 @pytest.mark.parametrize(
     ("draw", "way_out", "increment"),
     [
-        (lambda: torch.poisson(RATES + 64), "add up draws", 20),
+        (lambda: torch.poisson(torch.full([99_999], 4e9)), "another seed", 20),
         (lambda: torch._standard_gamma(WEIGHTS), "on the CPU", 12),
-        (lambda: distributions.Dirichlet(RATES).sample(), "distributions.Gamma", 12),
-        (lambda: torch.binomial(RATES, RATES / 99), "add up bernoulli", 44),
+        (lambda: distributions.Dirichlet(RATES / 2).sample(), "on the CPU", 12),
+        (lambda: torch.binomial(COUNTS.double(), CHANCES.double()), "draw float32", 44),
         (lambda: torch.empty(1500, dtype=torch.float64).cauchy_(), "draw float32", 8),
         (lambda: torch.empty(1500, dtype=torch.int8).geometric_(0.1), "wider dtype", 4),
         (lambda: torch.multinomial(WEIGHTS.flatten(), 999, True), "two rows or more", 4),

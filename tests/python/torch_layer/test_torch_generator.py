@@ -74,9 +74,9 @@ def test_under_compile():
 def test_errors_leave_it_where_it_was():
     g = sb.torch.generator(0)
     with pytest.raises(NotImplementedError, match=r"binomial.*torch\.Generator"):
-        torch.binomial(torch.ones(4), torch.ones(4), generator=g)
-    with pytest.raises(NotImplementedError, match="poisson"):
-        torch.poisson(torch.full([4], 64.0), g)
+        torch.binomial(*torch.ones(2, 4, dtype=torch.float64), generator=g)
+    with pytest.raises(NotImplementedError, match="gamma"):
+        torch._standard_gamma(torch.full([4], 0.5), g)
     with pytest.raises(ValueError, match="gpu"):
         torch.randn(20000, generator=g)
     with pytest.raises(ValueError, match="multiple of 4"):

@@ -65,7 +65,7 @@ def test_the_matrix_has_every_random_function_and_dtype():
         if "gpu" in [attribute.name for attribute in schema.attributes]:
             dtypes = schema.attributes[0].dtypes or schema.types.get("T", ["bool"])
             wanted = {(schema.short_name.replace("-", "_"), dtype) for dtype in dtypes}
-            assert wanted - {("standard_gamma", "float64")} <= drawn
+            assert wanted <= drawn
 
 
 def test_windows_are_parts_of_the_whole():

@@ -31,6 +31,7 @@ using namespace simd;
 #include "families/torch_cuda/generated/distributions.inl"
 #include "families/torch_cuda/cpu/vector/transform.inl"
 #include "families/torch_cuda/cpu/vector/bernoulli.inl"
+#include "families/torch_cuda/cpu/vector/pending.inl"
 #include "families/torch_cuda/generated/samplers.inl"
 #include "families/torch_cuda/cpu/vector/sample.inl"
 #include "families/torch_cuda/cpu/vector/multinomial_topk.inl"

@@ -6,6 +6,7 @@
 #include "families/torch_cuda/cuda/fill_kernels.hpp"
 #include "families/torch_cuda/cuda/permutation_kernels.hpp"
 #include "families/torch_cuda/cuda/sampling_kernels.hpp"
+#include "families/torch_cuda/dirichlet.hpp"
 
 namespace samebits::detail::torch_cuda {
 
@@ -40,6 +41,8 @@ using CudaKernels = decltype(FillKernels() + SampleKernels() + cuda::KernelList<
     ScoreWeightsKernel, KeepBetterKernel, StoreWinnersKernel, SearchCdfKernel,
     PrepareCdfKernel<DType::Float16>, PrepareCdfKernel<DType::BFloat16>,
     PrepareCdfKernel<DType::Float32>, PrepareCdfKernel<DType::Float64>,
+    NormalizeRow<DType::Float16>, NormalizeRow<DType::BFloat16>,
+    NormalizeRow<DType::Float32>, NormalizeRow<DType::Float64>,
     AttentionMaskKernel, DrawMaskKernel,
     DropoutKernel<DType::Float16>, DropoutKernel<DType::BFloat16>,
     DropoutKernel<DType::Float32>, DropoutKernel<DType::Float64>>());

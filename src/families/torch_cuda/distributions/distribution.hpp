@@ -26,6 +26,9 @@ struct Distribution {
   /// and launches a tensor above 2 GiB in pieces.
   static constexpr bool kUsesFillKernel = true;
 
+  /// Whether value() can be NaN, which marks an element as in doubt.
+  static constexpr bool may_doubt() { return false; }
+
   static constexpr int usual_lanes(DType type) { return type == DType::Float64 ? 2 : 4; }
   /// The base of a distribution in this dtype, with the usual lanes.
   static constexpr Distribution in(DType type) { return {type, usual_lanes(type)}; }

@@ -1,5 +1,8 @@
 // The vector form of poisson.hpp.
 
+#include "simd/vector/rsqrt_unit.inl"
+#include "simd/vector/wide_log2.inl"
+
 /// Poisson::exp32.
 inline void exps(const float* x, int count, float* out) {
   alignas(64) float powers[kTile];
@@ -49,6 +52,175 @@ inline void poissons_by_products(const Row& row, const float* rates, float* out)
   }
 }
 
-inline void sample_tile(const Poisson& /*sampler*/, const SamplerTile<float>& tile) {
-  poissons_by_products(tile.row, tile.parameters[0], tile.out);
+inline void scale_in_double(float* x, int count, double factor) {
+  for (int i = 0; i < count; i += kLanes64)
+    store_rounded(hn::Mul(load_as<double>(x + i), splat(factor)), x + i);
+}
+
+inline void quick_logs(const float* x, int count, float* out) {
+  wide_log2s(x, count, out);
+  scale_in_double(out, count, kLn2High);
+}
+
+inline void quick_exps(float* x, int count) {
+  scale_in_double(x, count, Poisson::kWideLog2E);
+  exp2s(x, count, x);
+}
+
+/// For every count that Poisson::by_rejection can propose. None is above 4,700.
+inline const float* log_factorials() {
+  static const std::array<float, 5000> kTable = [] {
+    std::array<float, 5000> table{};
+    for (size_t k = 0; k < table.size(); ++k)
+      table[k] = Poisson::log_factorial(static_cast<float>(k));
+    return table;
+  }();
+  return kTable.data();
+}
+
+/// Poisson::by_rejection, for some places of a row.
+class PoissonRejection {
+ public:
+  HWY_INLINE PoissonRejection(const Places& places, const float* rates) : pending_(places) {
+    const int count = places.lanes();
+    places.gather(rates, rates_.values);
+    fit(Poisson::kSlopePole, Poisson::kSlopeFactor, Poisson::kSlopeBase, slopes_);
+    fit(Poisson::kShiftPole, Poisson::kShiftFactor, Poisson::kShiftBase, shifts_);
+    reciprocals(slopes_, count, widths_);
+    quick_logs(rates_, count, log_rates_);
+  }
+
+  void draw(const Row& row, float* out) {
+    WordTile words;
+    Column<uint32_t> used;
+    Column<float> counts;
+    for (uint32_t round = 0; pending_.count() > 0; ++round) {
+      const int first = round % 2 == 0 ? 0 : 2;
+      if (first == 0) {
+        std::fill_n(used.values, pending_.lanes(), 2 * round);
+        philox_of(row, pending_.begin(), used, pending_.lanes(), words);
+      }
+      propose(words.word[first], counts);
+      reject(words.word[first + 1], counts);
+      pending_.scatter(counts.values, out);
+      pending_.keep_unsettled(counts, rates_, slopes_, shifts_, widths_, log_rates_, words.word[2],
+                              words.word[3]);
+    }
+  }
+
+ private:
+  void fit(float pole, float factor, float base, float* out) const {
+    const int count = pending_.lanes();
+    for (int i = 0; i < count; i += kLanes32)
+      store_bytes(hn::Sub(rates_.at(i), splat(pole)), out + i);
+    rsqrts(out, count, out);
+    for (int i = 0; i < count; i += kLanes32)
+      store_bytes(hn::MulAdd(load_lanes(out + i), splat(factor), splat(base)), out + i);
+  }
+
+  /// A proposal that is no count is negative.
+  void propose(const uint32_t* words, float* counts) const {
+    const int count = pending_.lanes();
+    Column<float> ts, log_ts;
+    for (int i = 0; i < count; i += kLanes32) store_bytes(uniform32(words + i), ts + i);
+    rsqrts(ts, count, ts);
+    for (int i = 0; i < count; i += kLanes32) store_bytes(hn::Sub(ts.at(i), splat(1.0F)), ts + i);
+    quick_logs(ts, count, log_ts);
+    for (int i = 0; i < count; i += kLanes32) {
+      const F32 x =
+          hn::NegMulAdd(widths_.at(i), hn::Add(shifts_.at(i), log_ts.at(i)), rates_.at(i));
+      store_bytes(hn::IfThenElse(hn::Gt(ts.at(i), splat(0.0F)), hn::Floor(x), splat(-1.0F)),
+                  counts + i);
+    }
+  }
+
+  /// Makes each rejected count NaN.
+  void reject(const uint32_t* words, float* counts) const {
+    const int count = pending_.lanes();
+    const float* table = log_factorials();
+    Column<float> curves[2], chances;
+    for (int i = 0; i < count; i += kLanes32) {
+      const F32 k = hn::Max(load_lanes(counts + i), splat(0.0F));
+      const F32 rate = rates_.at(i);
+      store_bytes(hn::MulSub(slopes_.at(i), hn::Sub(rate, k), shifts_.at(i)), curves[0] + i);
+      store_bytes(hn::MulSub(slopes_.at(i), hn::Sub(rate, hn::Add(k, splat(1.0F))), shifts_.at(i)),
+                  curves[1] + i);
+      store_bytes(hn::Sub(hn::MulSub(k, log_rates_.at(i), rate),
+                          hn::GatherIndex(df32, table, truncated(k))),
+                  chances + i);
+    }
+    quick_exps(chances, count);
+    for (Column<float>& curve : curves) {
+      quick_exps(curve, count);
+      for (int i = 0; i < count; i += kLanes32) {
+        const F32 s = hn::Add(splat(1.0F), curve.at(i));
+        store_bytes(hn::Mul(s, s), curve + i);
+      }
+      reciprocals(curve, count, curve);
+    }
+    for (int i = 0; i < count; i += kLanes32) {
+      const F32 k = load_lanes(counts + i);
+      const F32 bound =
+          hn::Mul(hn::Sub(curves[1].at(i), curves[0].at(i)), splat(Poisson::kEnvelope));
+      const auto is_valid =
+          hn::And(hn::Ge(k, splat(0.0F)), hn::Ge(bound, splat(Poisson::kLeastBound)));
+      const auto is_below = hn::Lt(hn::Mul(uniform32(words + i), bound), chances.at(i));
+      store_bytes(hn::IfThenElse(hn::And(is_valid, is_below), k, splat(NAN)), counts + i);
+    }
+  }
+
+  Places pending_;
+  /// A width is the reciprocal of a slope.
+  Column<float> rates_, slopes_, shifts_, widths_, log_rates_;
+};
+
+/// Poisson::by_normal, for the rates that take it.
+template <class Real>
+void poissons_by_normal(const Row& row, const Real* rates, Real* out) {
+  WordTile words;
+  philox_row(row, true, words);
+  Column<double> normals;
+  normal64({Distribution::in(DType::Float64)},
+           {words.word[0], words.word[1], words.word[2], words.word[3]}, row.count,
+           {normals.bytes()});
+  for (int i = 0; i < row.count; i += kLanes64) {
+    const F64 rate = load_as<double>(rates + i);
+    const F64 sum = hn::Add(hn::MulAdd(hn::Sqrt(rate), normals.at(i), rate), splat(0.5));
+    const F64 doubt = hn::Mul(rate, splat(Poisson::kDoubt));
+    const F64 low = hn::Min(hn::Floor(hn::Sub(sum, doubt)), splat(Poisson::kLargest));
+    const F64 high = hn::Min(hn::Floor(hn::Add(sum, doubt)), splat(Poisson::kLargest));
+    const F64 count = hn::IfThenElse(hn::Gt(rate, splat(double{Poisson::kNormalAbove})),
+                                     hn::IfThenElse(hn::Eq(low, high), low, splat(double{NAN})),
+                                     load_as<double>(out + i));
+    store_rounded(count, out + i);
+  }
+}
+
+template <class Real>
+void sample_tile(const Poisson& /*poisson*/, const SamplerTile<Real>& tile) {
+  const int count = tile.row.count;
+  const Real* given = tile.parameters[0];
+  Column<float> rates, low_rates, counts;
+  std::transform(given, given + count, rates.values, [](Real x) { return static_cast<float>(x); });
+  bool has_low = false;
+  bool has_high = false;
+  const Places middle = Places::where<float>(count, [&](int i) HWY_ATTR {
+    const auto is_low = hn::Lt(rates.at(i), splat(Poisson::kProductsBelow));
+    const auto is_high = hn::Gt(rates.at(i), splat(Poisson::kNormalAbove));
+    has_low = has_low || !hn::AllFalse(df32, is_low);
+    has_high = has_high || !hn::AllFalse(df32, is_high);
+    store_bytes(hn::IfThenElseZero(is_low, rates.at(i)), low_rates + i);
+    store_bytes(splat(0.0F), counts + i);
+    return hn::Not(hn::Or(is_low, is_high));
+  });
+  if (has_low) poissons_by_products(tile.row, low_rates, counts);
+  if (middle.count() > 0) PoissonRejection(middle, rates).draw(tile.row, counts);
+  std::copy_n(counts.values, count, tile.out);
+  if (has_high) poissons_by_normal(tile.row, given, tile.out);
+  if constexpr (sizeof(Real) == 8) {
+    // A rate that was rounded onto a limit has taken the wrong method.
+    for (const uint32_t i : middle) {
+      if (given[i] < Poisson::kProductsBelow || given[i] > Poisson::kNormalAbove) tile.out[i] = NAN;
+    }
+  }
 }

@@ -37,6 +37,10 @@ Tensor draw_rrelu_slope(GeneratorLease& lease, const Shape& shape,
 Tensor draw_poisson(GeneratorLease& lease, const Tensor& rate, const PoissonOptions& options);
 Tensor draw_standard_gamma(GeneratorLease& lease, const Tensor& concentration,
                            const StandardGammaOptions& options);
+Tensor draw_dirichlet(GeneratorLease& lease, const Tensor& concentration,
+                      const DirichletOptions& options);
+Tensor draw_binomial(GeneratorLease& lease, const Tensor& count, const Tensor& prob,
+                     const BinomialOptions& options);
 Tensor draw_multinomial(GeneratorLease& lease, const Tensor& weights,
                         const MultinomialOptions& options);
 Tensor draw_attention_dropout_mask(GeneratorLease& lease, const Shape& shape, double p,
@@ -46,6 +50,7 @@ Tensor draw_attention_dropout_mask(GeneratorLease& lease, const Shape& shape, do
 OutputShapes infer_fused_dropout(const Arguments& arguments);
 OutputShapes infer_dropout_by_element(const Arguments& arguments);
 OutputShapes infer_dropout_by_channel(const Arguments& arguments);
+OutputShapes infer_binomial(const Arguments& arguments);
 OutputShapes infer_attention_dropout_mask(const Arguments& arguments);
 
 }  // namespace samebits::detail::torch_cuda

@@ -242,6 +242,29 @@ Tensor Generator::standard_gamma(const Tensor& concentration, const StandardGamm
       "standard_gamma", *this, detail::torch_cuda::draw_standard_gamma, options, concentration);
 }
 
+Tensor dirichlet(const Tensor& concentration, const Stream& stream,
+                 const DirichletOptions& options) {
+  return with_lease<GeneratorLease>("dirichlet", stream, detail::torch_cuda::draw_dirichlet,
+                                    options, concentration);
+}
+
+Tensor Generator::dirichlet(const Tensor& concentration, const DirichletOptions& options) {
+  return with_lease<GeneratorLease>("dirichlet", *this, detail::torch_cuda::draw_dirichlet, options,
+                                    concentration);
+}
+
+Tensor binomial(const Tensor& count, const Tensor& prob, const Stream& stream,
+                const BinomialOptions& options) {
+  return with_lease<GeneratorLease>("binomial", stream, detail::torch_cuda::draw_binomial, options,
+                                    count, prob);
+}
+
+Tensor Generator::binomial(const Tensor& count, const Tensor& prob,
+                           const BinomialOptions& options) {
+  return with_lease<GeneratorLease>("binomial", *this, detail::torch_cuda::draw_binomial, options,
+                                    count, prob);
+}
+
 Tensor multinomial(const Tensor& weights, const Stream& stream, const MultinomialOptions& options) {
   return with_lease<GeneratorLease>("multinomial", stream, detail::torch_cuda::draw_multinomial,
                                     options, weights);

@@ -63,6 +63,11 @@ std::vector<Operator> operators() {
                      .doc = "A float tensor.",
                      .literal = DType::Float32,
                      .shape_suffices = true};
+  const Port concentration_input{
+      .name = "concentration",
+      .type = "T",
+      .doc = "A float tensor of at least 1. The result has its shape and dtype.",
+      .literal = DType::Float32};
   // clang-format off
   return {
       {{.name = "StatelessNormal", .short_name = "normal",
@@ -284,9 +289,9 @@ std::vector<Operator> operators() {
        [](const Arguments& a) { return run_with_key(a, [&](GeneratorLease& lease) {
          return tensors_of(draw_rrelu_slope(lease, *a.sizes("shape"), {.lower = a.number("lower"), .upper = a.number("upper"), .dtype = a.get<DType>("dtype"), .region = a.options().region, .out = a.out(), .execution = a.options().execution})); }); }},
       {{.name = "StatelessPoisson", .short_name = "poisson",
-        .doc = "torch.poisson, as any GPU draws it, for rates below 64.",
+        .doc = "torch.poisson, as any GPU draws it.",
         .types = {{"T", list_of(kFloats)}, {"Index", {DType::Int64}}},
-        .inputs = {{.name = "rate", .type = "T", .doc = "A float tensor of rates in [0, 64). The result has its shape and dtype.", .literal = DType::Float32},
+        .inputs = {{.name = "rate", .type = "T", .doc = "A float tensor of rates, finite and at least 0. The result has its shape and dtype.", .literal = DType::Float32},
                    seed_input,
                    offset_input},
         .attributes = {gpu_attribute, torch_version_attribute},
@@ -298,15 +303,36 @@ std::vector<Operator> operators() {
       {{.name = "StatelessStandardGamma", .short_name = "standard-gamma",
         .doc = "torch._standard_gamma, as any GPU draws it, for concentrations from 1.",
         .types = {{"T", list_of(kFloats)}, {"Index", {DType::Int64}}},
-        .inputs = {{.name = "concentration", .type = "T", .doc = "A tensor of at least 1, in float32 or 16 bits. The result has its shape and dtype.", .literal = DType::Float32},
-                   seed_input,
-                   offset_input},
+        .inputs = {concentration_input, seed_input, offset_input},
         .attributes = {gpu_attribute, torch_version_attribute},
         .outputs = {{.name = "y", .type = "T", .doc = "The random tensor."}},
         .region_mode = RegionMode::None, .stream = "CUDA"},
        infer_with_key<infer_like_input>,
        [](const Arguments& a) { return run_with_key(a, [&](GeneratorLease& lease) {
          return tensors_of(draw_standard_gamma(lease, a.tensor("concentration"), {.out = a.out(), .execution = a.options().execution})); }); }},
+      {{.name = "StatelessDirichlet", .short_name = "dirichlet",
+        .doc = "torch._sample_dirichlet, as any GPU draws it, for concentrations from 1.",
+        .types = {{"T", list_of(kFloats)}, {"Index", {DType::Int64}}},
+        .inputs = {concentration_input, seed_input, offset_input},
+        .attributes = {gpu_attribute, torch_version_attribute},
+        .outputs = {{.name = "y", .type = "T", .doc = "The random tensor."}},
+        .region_mode = RegionMode::None, .stream = "CUDA"},
+       infer_with_key<infer_like_input>,
+       [](const Arguments& a) { return run_with_key(a, [&](GeneratorLease& lease) {
+         return tensors_of(draw_dirichlet(lease, a.tensor("concentration"), {.out = a.out(), .execution = a.options().execution})); }); }},
+      {{.name = "StatelessBinomial", .short_name = "binomial",
+        .doc = "torch.binomial, as any GPU draws it, in float32.",
+        .types = {{"T", list_of(kFloat32)}, {"Index", {DType::Int64}}},
+        .inputs = {{.name = "count", .type = "T", .doc = "The numbers of trials, finite and at least 0.", .literal = DType::Float32},
+                   seed_input,
+                   offset_input,
+                   {.name = "prob", .type = "T", .doc = "The probabilities of success. They broadcast with the counts.", .literal = DType::Float32}},
+        .attributes = {gpu_attribute, torch_version_attribute},
+        .outputs = {{.name = "y", .type = "T", .doc = "The random tensor."}},
+        .region_mode = RegionMode::None, .stream = "CUDA"},
+       infer_with_key<infer_binomial>,
+       [](const Arguments& a) { return run_with_key(a, [&](GeneratorLease& lease) {
+         return tensors_of(draw_binomial(lease, a.tensor("count"), a.tensor("prob"), {.out = a.out(), .execution = a.options().execution})); }); }},
       {{.name = "StatelessMultinomial", .short_name = "multinomial",
         .doc = "torch.multinomial, as a GPU draws it: int64 indices, for each row of weights.",
         .types = {{"T", list_of(kFloats)}, {"Index", {DType::Int64}}, {"Sample", {DType::Int64}}},

@@ -281,6 +281,34 @@ nb::object py_standard_gamma(handle source, handle concentration, handle out) {
                        out);
 }
 
+nb::object py_dirichlet(handle source, handle concentration, handle out) {
+  static const ops::Port& concentration_port = port("StatelessDirichlet", "concentration");
+  Arrays arrays("dirichlet");
+  DirichletOptions options;
+  options.out = arrays.output(arrays.argument("out", out));
+  auto concentration_value =
+      arrays.input(arrays.argument("concentration", concentration), concentration_port);
+  options.execution = arrays.execution();
+  return arrays.result(
+      draw_from(arrays, source, detail::torch_cuda::draw_dirichlet, options, concentration_value),
+      out);
+}
+
+nb::object py_binomial(handle source, handle count, handle prob, handle out) {
+  static const ops::Port& count_port = port("StatelessBinomial", "count");
+  static const ops::Port& prob_port = port("StatelessBinomial", "prob");
+  Arrays arrays("binomial");
+  BinomialOptions options;
+  options.out = arrays.output(arrays.argument("out", out));
+  arrays.look_ahead(count, arrays.argument("prob", prob));
+  auto count_value = arrays.input(arrays.argument("count", count), count_port);
+  auto prob_value = arrays.input(arrays.argument("prob", prob), prob_port);
+  options.execution = arrays.execution();
+  return arrays.result(draw_from(arrays, source, detail::torch_cuda::draw_binomial, options,
+                                 count_value, prob_value),
+                       out);
+}
+
 nb::object py_multinomial(handle source, handle weights, handle num_samples, handle replacement,
                           handle dim_order, handle out) {
   static const ops::Port& weights_port = port("StatelessMultinomial", "weights");
@@ -329,6 +357,8 @@ void bind(nb::module_& module) {
   define(module, "rrelu_slope", py_rrelu_slope);
   define(module, "poisson", py_poisson);
   define(module, "standard_gamma", py_standard_gamma);
+  define(module, "dirichlet", py_dirichlet);
+  define(module, "binomial", py_binomial);
   define(module, "multinomial", py_multinomial);
   define(module, "attention_dropout_mask", py_attention_dropout_mask);
 }

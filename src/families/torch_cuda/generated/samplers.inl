@@ -4,4 +4,5 @@
 // clang-format off
 #include "families/torch_cuda/distributions/poisson.inl"
 #include "families/torch_cuda/distributions/gamma.inl"
+#include "families/torch_cuda/distributions/binomial.inl"
 // clang-format on

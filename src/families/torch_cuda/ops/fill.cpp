@@ -1,6 +1,7 @@
 #include "families/torch_cuda/ops/fill.hpp"
 
 #include "families/torch_common/layouts.hpp"
+#include "families/torch_cuda/ops/doubts.hpp"
 
 namespace samebits::detail::torch_cuda {
 
@@ -61,7 +62,11 @@ Tensor fill(Call& call, GeneratorLease& lease, const AnyDistribution& distributi
   const Cursor cursor = lease.reserve(layout.increment());
   const FillPlan plan{{cursor, layout, IndexMap::of(box, dense_strides(shape))}, distribution};
   if (moments == nullptr) {
-    call.run(Fill{plan, y});
+    const bool may_doubt =
+        std::visit([](const auto& concrete) { return concrete.may_doubt(); }, distribution);
+    draw_unless_in_doubt(call, may_doubt, y, out, [&](const Tensor& drawn) {
+      call.run(Fill{plan, drawn});
+    });
   } else {
     call.run(
         Fill{plan, y, moments->steps(shape, region, round_to(y.dtype(), moments->mean.number))});

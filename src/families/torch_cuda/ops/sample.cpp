@@ -4,20 +4,23 @@
 
 namespace samebits::detail::torch_cuda {
 
+Shape broadcast_parameters(std::span<const char* const> names, const Shape& first,
+                           const Shape& last) {
+  const std::optional<Shape> both = broadcast(first, last);
+  if (!both) {
+    fail_value(names.front(), " and ", names.back(), " must broadcast together, got shapes ", first,
+               " and ", last);
+  }
+  return *both;
+}
+
 Tensor sample(Call& call, GeneratorLease& lease, const AnySampler& sampler,
               std::vector<Tensor> parameters, const Tensor& out) {
   using Names = std::span<const char* const>;
   const Names names =
       std::visit([](const auto& concrete) { return Names(concrete.kNames); }, sampler);
-  Shape shape;
-  for (const Tensor& parameter : parameters) {
-    const std::optional<Shape> both = broadcast(shape, parameter.shape());
-    if (!both) {
-      fail_value(names.front(), " and ", names.back(), " must broadcast together, got shapes ",
-                 shape, " and ", parameter.shape());
-    }
-    shape = *both;
-  }
+  const Shape shape =
+      broadcast_parameters(names, parameters.front().shape(), parameters.back().shape());
   lease.require_aligned_offset();
   Tensor y = call.output(out, shape, as_sampler(sampler).dtype);
   for (size_t i = 0; i < parameters.size(); ++i) {

@@ -9,6 +9,10 @@
 
 namespace samebits::detail::torch_cuda {
 
+/// The shape of a sampler's result. `names` are those of its parameters.
+Shape broadcast_parameters(std::span<const char* const> names, const Shape& first,
+                           const Shape& last);
+
 /// Draws one value for each place of the parameters, which must broadcast together.
 Tensor sample(Call& call, GeneratorLease& lease, const AnySampler& sampler,
               std::vector<Tensor> parameters, const Tensor& out);

@@ -1,5 +1,6 @@
 """multinomial. sampling_test.cpp has its digests."""
 
+import contextlib
 import itertools
 
 import model
@@ -130,6 +131,18 @@ def test_a_single_row_gives_what_every_order_of_summation_does(dtype):
         assert g.offset == 4
     assert given > 0
     assert (refused == 0) == (dtype == "float64")
+
+
+def test_a_single_row_of_a_thousand_weights_is_seldom_refused():
+    """The band of 92 additions has 0.5% of the samples. That of 999 would have 6%."""
+    rows = np.tile(np.random.default_rng(0).random(1000, "f4"), (2, 1))
+    given = 0
+    for seed in range(100):
+        with contextlib.suppress(NotImplementedError):
+            y = sb.multinomial(rows[0], 10, True, seed=seed)
+            assert (y == sb.multinomial(rows, 10, True, seed=seed)[0]).all()
+            given += 1
+    assert given >= 85
 
 
 def test_a_single_row_whose_sums_are_exact_is_never_refused():

@@ -131,18 +131,11 @@ def test_an_array_in_any_layout_in_place_or_empty(name, increment):
         (lambda g: g.rrelu_slope(3, 2, 1), ValueError, "lower must be at most upper.*2 and 1"),
         (lambda g: g.log_normal(3, dtype="float64"), NotImplementedError, "float64.*draw float32"),
         (lambda g: g.cauchy(3, dtype="float64"), NotImplementedError, "float64.*draw float32"),
-        (lambda g: g.geometric(3, 0.5, dtype="float64"), NotImplementedError, "float64"),
         (lambda g: g.poisson([1, -2]), ValueError, "poisson: rate must be .*-2 at position 1"),
         (lambda g: g.poisson([99, np.inf]), ValueError, "finite.*inf at position 1"),
         (lambda g: g.poisson([np.nan]), ValueError, "nan at position 0"),
-        (
-            lambda g: g.poisson([1, 64]),
-            NotImplementedError,
-            "below 64, got 64 at position 1.*add up",
-        ),
         (lambda g: g.standard_gamma([2, 0.5]), NotImplementedError, "1, got 0.5 at position 1"),
         (lambda g: g.standard_gamma([-1]), ValueError, "concentration must be .*-1 at position 0"),
-        (lambda g: g.standard_gamma(np.ones(2)), NotImplementedError, "float64.*draw float32"),
     ],
 )
 def test_what_is_refused_draws_nothing(call, error, message):

@@ -64,7 +64,7 @@ def test_a_bad_state_changes_nothing():
 def test_what_cannot_be_reproduced_raises_and_draws_nothing():
     ones = torch.ones(3, device="cuda")
     with pytest.raises(NotImplementedError, match=r"samebits.run .* binomial.*--unsupported torch"):
-        torch.binomial(ones, ones / 2)
+        torch.binomial(ones.double(), ones.double() / 2)
     with pytest.raises(NotImplementedError, match="cuDNN"):
         nn.LSTM(3, 3, 2, dropout=0.5).cuda()(ones[None])
     assert offsets() == [0, 0]
