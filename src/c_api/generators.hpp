@@ -21,10 +21,10 @@ void with_generator(const samebits_generator* handle, const F& f) {
 }
 
 /// Writes the state of a generator of this type.
-template <class Generator>
+template <class Held>
 samebits_status get_state(const samebits_generator* handle, uint8_t* state) {
   return shielded("get_state", [&] {
-    with_generator<Generator>(handle, [&](const Generator& generator) {
+    with_generator<Held>(handle, [&](const Held& generator) {
       const auto bytes = generator.get_state();
       std::copy(bytes.begin(), bytes.end(), required(state, "state"));
     });

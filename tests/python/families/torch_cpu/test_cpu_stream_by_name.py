@@ -39,7 +39,7 @@ def test_strided_normal_takes_a_tensor_mean_by_name_and_as_a_method():
 def test_a_generator_of_the_other_stream():
     with pytest.raises(ValueError, match="must be of the CPU stream, got one of the CUDA"):
         sb.ops.run("cpu-normal", CALLS["normal"], generator=sb.Generator(0))
-    with pytest.raises(ValueError, match=r"must be of the CUDA stream.*begin with cpu-"):
+    with pytest.raises(ValueError, match="must be of the CUDA stream, got one of the CPU"):
         sb.ops.run("normal", CALLS["normal"], generator=sb.torch_cpu.Generator(0))
     with pytest.raises(TypeError, match=r"torch_cpu\.Generator, got numpy\.random\..*Generator"):
         sb.ops.run("normal", CALLS["normal"], generator=np.random.default_rng())
