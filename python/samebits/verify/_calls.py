@@ -69,7 +69,7 @@ def make_input(kind: str, shape: list[int], dtype: str) -> Array:
     elif kind == "high rates":
         values = 64 + i % 4999 * 1.25
     elif kind == "counts":
-        values = i % 509
+        values = (i % 509).astype(np.float64)
     elif kind == "from one":
         values = 1 + i % 251 / 16
     elif kind == "eighths":

@@ -12,7 +12,7 @@
 
 namespace samebits::detail::torch_cpu {
 
-/// The most elements or words that one call draws only to pass over them, which takes up to a minute.
+/// The most elements or words that one call may pass over, which takes up to a minute.
 inline constexpr int64_t kMostSkipped = int64_t{1} << 38;
 
 /// Takes the elements of a whole tensor, in row-major order, to `out`, which is a box of it.
