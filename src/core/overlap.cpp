@@ -91,7 +91,7 @@ class Steps {
 
 Extent extent(const Tensor& tensor) {
   const auto first = reinterpret_cast<uintptr_t>(tensor.data());
-  if (tensor.is_contiguous()) return {first, first + tensor.nbytes()};
+  if (tensor.is_contiguous()) return {first, first + static_cast<uintptr_t>(tensor.nbytes())};
   Extent result{first, first + item_size(tensor.dtype())};
   for (int axis = 0; axis < tensor.rank(); ++axis) {
     const int64_t span = tensor.byte_strides()[axis] * (tensor.shape()[axis] - 1);
