@@ -41,7 +41,7 @@ def test_a_generator_of_the_other_stream():
         sb.ops.run("cpu-normal", CALLS["normal"], generator=sb.Generator(0))
     with pytest.raises(ValueError, match="must be of the CUDA stream, got one of the CPU"):
         sb.ops.run("normal", CALLS["normal"], generator=sb.torch_cpu.Generator(0))
-    with pytest.raises(TypeError, match=r"torch_cpu\.Generator, got numpy\.random\..*Generator"):
+    with pytest.raises(TypeError, match=r"samebits\.Generator, got numpy\.random\..*Generator"):
         sb.ops.run("normal", CALLS["normal"], generator=np.random.default_rng())
 
 
