@@ -62,9 +62,15 @@ inline void quick_logs(const float* x, int count, float* out) {
   scale_in_double(out, count, kLn2High);
 }
 
-inline void quick_exps(float* x, int count) {
-  scale_in_double(x, count, Poisson::kWideLog2E);
-  exp2s(x, count, x);
+/// e^x within (|x| + 4) * 2^-22 of Poisson::quick_exp, relatively. Beyond 2^-60 and 2^60 it stays.
+HWY_INLINE F32 estimated_exp(F32 x) {
+  const F32 y = hn::Min(hn::Max(hn::Mul(x, splat(kLog2E)), splat(-60.0F)), splat(60.0F));
+  const F32 whole = hn::Round(y);
+  const F32 rest = hn::Mul(hn::Sub(y, whole), splat(static_cast<float>(kLn2High)));
+  F32 series = splat(1.0F / 720);
+  for (const float factorial : {120.0F, 24.0F, 6.0F, 2.0F, 1.0F, 1.0F})
+    series = hn::MulAdd(series, rest, splat(1 / factorial));
+  return hn::BitCast(df32, hn::Add(hn::BitCast(di32, series), hn::ShiftLeft<23>(truncated(whole))));
 }
 
 /// For every count that Poisson::by_rejection can propose. None is above 4,700.
@@ -134,38 +140,31 @@ class PoissonRejection {
     }
   }
 
-  /// Makes each rejected count NaN.
+  /// Makes each rejected count NaN, and negative if only the definition can tell.
+  ///
+  /// The test is made with estimates. Either curve is then within 1.3e-6 of the definition's, and
+  /// the chance within 1e-6, so the test's two sides are less than kMargin off together.
   void reject(const uint32_t* words, float* counts) const {
-    const int count = pending_.lanes();
+    constexpr float kMargin = 0x1p-17F;
     const float* table = log_factorials();
-    Column<float> curves[2], chances;
-    for (int i = 0; i < count; i += kLanes32) {
-      const F32 k = hn::Max(load_lanes(counts + i), splat(0.0F));
+    for (int i = 0; i < pending_.lanes(); i += kLanes32) {
+      const F32 proposal = load_lanes(counts + i);
+      const F32 k = hn::Max(proposal, splat(0.0F));
       const F32 rate = rates_.at(i);
-      store_bytes(hn::MulSub(slopes_.at(i), hn::Sub(rate, k), shifts_.at(i)), curves[0] + i);
-      store_bytes(hn::MulSub(slopes_.at(i), hn::Sub(rate, hn::Add(k, splat(1.0F))), shifts_.at(i)),
-                  curves[1] + i);
-      store_bytes(hn::Sub(hn::MulSub(k, log_rates_.at(i), rate),
-                          hn::GatherIndex(df32, table, truncated(k))),
-                  chances + i);
-    }
-    quick_exps(chances, count);
-    for (Column<float>& curve : curves) {
-      quick_exps(curve, count);
-      for (int i = 0; i < count; i += kLanes32) {
-        const F32 s = hn::Add(splat(1.0F), curve.at(i));
-        store_bytes(hn::Mul(s, s), curve + i);
-      }
-      reciprocals(curve, count, curve);
-    }
-    for (int i = 0; i < count; i += kLanes32) {
-      const F32 k = load_lanes(counts + i);
+      const auto curve = [&](F32 x) HWY_ATTR {
+        const F32 e = estimated_exp(hn::MulSub(slopes_.at(i), hn::Sub(rate, x), shifts_.at(i)));
+        const F32 s = hn::Add(splat(1.0F), e);
+        return hn::Div(splat(1.0F), hn::Mul(s, s));
+      };
       const F32 bound =
-          hn::Mul(hn::Sub(curves[1].at(i), curves[0].at(i)), splat(Poisson::kEnvelope));
-      const auto is_valid =
-          hn::And(hn::Ge(k, splat(0.0F)), hn::Ge(bound, splat(Poisson::kLeastBound)));
-      const auto is_below = hn::Lt(hn::Mul(uniform32(words + i), bound), chances.at(i));
-      store_bytes(hn::IfThenElse(hn::And(is_valid, is_below), k, splat(NAN)), counts + i);
+          hn::Mul(hn::Sub(curve(hn::Add(k, splat(1.0F))), curve(k)), splat(Poisson::kEnvelope));
+      const F32 chance = estimated_exp(hn::Sub(hn::MulSub(k, log_rates_.at(i), rate),
+                                               hn::GatherIndex(df32, table, truncated(k))));
+      const F32 lead = hn::NegMulAdd(uniform32(words + i), bound, chance);
+      const auto is_accepted = hn::Gt(hn::Min(lead, bound), splat(kMargin));
+      const auto is_rejected = hn::Or(hn::Lt(proposal, splat(0.0F)), hn::Lt(lead, splat(-kMargin)));
+      const F32 result = hn::IfThenElse(is_accepted, k, splat(-1.0F));
+      store_bytes(hn::IfThenElse(is_rejected, splat(NAN), result), counts + i);
     }
   }
 
@@ -214,7 +213,13 @@ void sample_tile(const Poisson& /*poisson*/, const SamplerTile<Real>& tile) {
     return hn::Not(hn::Or(is_low, is_high));
   });
   if (has_low) poissons_by_products(tile.row, low_rates, counts);
-  if (middle.count() > 0) PoissonRejection(middle, rates).draw(tile.row, counts);
+  if (middle.count() > 0) {
+    PoissonRejection(middle, rates).draw(tile.row, counts);
+    for (int i = 0; i < count; i += kLanes32) {
+      const auto is_unsettled = hn::Lt(counts.at(i), splat(0.0F));
+      store_bytes(hn::IfThenElse(is_unsettled, splat(NAN), counts.at(i)), counts + i);
+    }
+  }
   std::copy_n(counts.values, count, tile.out);
   if (has_high) poissons_by_normal(tile.row, given, tile.out);
   if constexpr (sizeof(Real) == 8) {
