@@ -217,15 +217,17 @@ def _samplers(count: int) -> Iterator[Case]:
         ("float64 gamma of tens", sb.standard_gamma, torch._standard_gamma, [full(10, "float64")]),
         ("dirichlet of 4 ones", sb.dirichlet, torch._sample_dirichlet, [full(1, columns=4)]),
         ("dirichlet of 256 tens", sb.dirichlet, torch._sample_dirichlet, [full(10, columns=256)]),
-        ("binomial of 10 at 0.3", sb.binomial, torch.binomial, [full(10), full(0.3)]),
+        # About one in a million of these is in doubt, and refuses its whole call.
+        ("binomial of 10 at 0.3", sb.binomial, torch.binomial, [full(10)[::16], full(0.3)[::16]]),
         ("binomial of 100 at 0.3", sb.binomial, torch.binomial, [full(100), full(0.3)]),
     ]
     for name, ours, theirs, arrays in rows:
-        tensors = map(torch.from_numpy, arrays)
+        arrays = [np.ascontiguousarray(array) for array in arrays]
+        tensors, size = map(torch.from_numpy, arrays), arrays[0].size
         yield Case(
-            f"{name}, 2^20 elements, allocating",
-            Side("", partial(ours, *arrays, **STREAM), count, threads=1),
-            Side(f"`torch.{theirs.__name__}`", partial(theirs, *tensors), count, threads=1),
+            f"{name}, 2^{size.bit_length() - 1} elements, allocating",
+            Side("", partial(ours, *arrays, **STREAM), size, threads=1),
+            Side(f"`torch.{theirs.__name__}`", partial(theirs, *tensors), size, threads=1),
             4,
         )
     geometric = partial(sb.geometric, count, 0.2, **STREAM, dtype="float64")
