@@ -76,9 +76,9 @@ test-cpu-build: wheel
 	  python=$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_python_version())') \
 	  pytorch-cpu=2.10 hypothesis ml_dtypes pip pytest pytest-xdist
 	$(CPU_BUILD)/bin/python -m pip install --quiet --force-reinstall --no-deps build/wheels/*.whl
-	$(CPU_BUILD)/bin/python -m pytest -q -n 2 --dist loadfile tests/python/runner
+	$(CPU_BUILD)/bin/python -m pytest -q -n 2 --dist loadfile tests/python/runner tests/python/scope
 
-# Every input of the sine unit and the log, and tensors above 2^31 elements. It needs 10 GiB.
+# Every input of the sine unit and the log, tensors above 2^31 elements, and long runs. It needs 10 GiB.
 test-slow: package cpp-tests
 	build/dev/tests/samebits_tests --gtest_also_run_disabled_tests --gtest_filter='*DISABLED_*'
 	$(BIN)/pytest -q --slow -m slow

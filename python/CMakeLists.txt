@@ -27,4 +27,5 @@ if(SKBUILD AND LINUX AND SAMEBITS_HAS_OPENMP AND CMAKE_CXX_COMPILER_ID STREQUAL 
     LINKER:--whole-archive,-l:libgomp.a,--no-whole-archive,--as-needed)
 endif()
 
+install(FILES samebits.pth DESTINATION . COMPONENT wheel EXCLUDE_FROM_ALL)
 install(TARGETS samebits_python LIBRARY DESTINATION samebits COMPONENT wheel EXCLUDE_FROM_ALL)

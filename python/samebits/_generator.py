@@ -57,3 +57,8 @@ class Generator(Methods):
 
 
 Generator.__module__ = "samebits"
+
+
+def increment_of(generator: Generator, kernel: str, shape: tuple[int, ...], dtype: str) -> int:
+    """What one of PyTorch's kernels would add to the offset, even in a draw that is refused."""
+    return generator._core.increment_of(kernel, shape, dtype)

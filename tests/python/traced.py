@@ -17,12 +17,12 @@ import model
 import numpy as np
 import pytest
 import torch
-from kernels import SEED
+from launches import SEED
 from support import ROOT, assert_same_bits
 
 import samebits as sb
 from samebits._releases import numbers
-from samebits.torch import _attention
+from samebits.torch._draws import attention as _attention
 
 FILLS = {
     "normal_": "normal",

@@ -15,7 +15,7 @@ import warnings
 from functools import partial
 from pathlib import Path
 
-import kernels
+import launches
 
 # A100, T4, RTX 4090, H100 SXM and B200. The first gets the whole matrix.
 GPUS = ["108x2048,8.0", "40x1024,7.5", "128x1536,8.9", "132x2048,9.0", "148x2048,10.0"]
@@ -47,12 +47,12 @@ def trace(call, answers=0):
         # The arguments live only during the launch. An exception could not cross the C frames.
         threads = math.prod(grid[0]) * math.prod(block[0])
         try:
-            seen.append(kernels.describe(name.decode(), threads, arguments))
+            seen.append(launches.describe(name.decode(), threads, arguments))
         except Exception as error:
             seen.append(["unreadable", name.decode(), repr(error)])
 
     torch.cuda.init()
-    generator = torch.cuda.default_generators[0].manual_seed(kernels.SEED)
+    generator = torch.cuda.default_generators[0].manual_seed(launches.SEED)
     mock.mock_answer(ctypes.c_uint64(answers))
     mock.mock_observe(observe)
     try:
@@ -63,6 +63,14 @@ def trace(call, answers=0):
     finally:
         mock.mock_observe(None)
     return {"launches": list(filter(None, seen)), "offset": generator.get_offset(), **outcome}
+
+
+def run_script(path):
+    """The script finds its own neighbours, and none of this folder's modules."""
+    sys.path[0] = os.path.dirname(os.path.abspath(path))
+    for name in Path(__file__).parent.glob("[a-z]*.py"):
+        sys.modules.pop(name.stem, None)
+    runpy.run_path(path, run_name="__main__")
 
 
 def trace_gpu(gpu, everything, code, sweep):
@@ -78,7 +86,7 @@ def trace_gpu(gpu, everything, code, sweep):
 
     for line in code:
         if line.endswith(".py"):
-            show(line, trace(partial(runpy.run_path, line, run_name="__main__")))
+            show(line, trace(partial(run_script, line)))
             continue
         with torch.device("cuda"):
             show(line, trace(partial(exec, line, dict(vars(matrix)))))

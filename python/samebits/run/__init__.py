@@ -1,6 +1,4 @@
-"""Runs an unchanged CUDA script with no GPU, and gives it that GPU's random numbers.
+"""Runs an unchanged CUDA script in `samebits.torch.emulate`, with its child processes.
 
-    python -m samebits.run --gpu A100 train.py
-
-A "cuda" tensor is a CPU tensor whose storage carries the index of a card.
+python -m samebits.run --gpu A100 train.py
 """

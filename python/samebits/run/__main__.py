@@ -1,15 +1,16 @@
 """`python -m samebits.run`."""
 
-import dataclasses
 import os
 import runpy
 import sys
 from collections.abc import Iterator
-from types import TracebackType
-from typing import Any
+from types import ModuleType, TracebackType
+from typing import TYPE_CHECKING, Any
 
-from ._log_file import LogFile
-from ._options import VARIABLE, Program, parse
+from ._options import VARIABLE, Program, console_scripts, parse
+
+if TYPE_CHECKING:
+    from ..torch._draws.log_file import LogFile
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
@@ -27,16 +28,16 @@ def _without_ours(trace: TracebackType | None) -> TracebackType | None:
 
 
 def _hide_ours_from_the_traceback() -> None:
-    own = sys.excepthook
+    original = sys.excepthook
 
     def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         trace = _without_ours(trace)
-        own(kind, error.with_traceback(trace), trace)
+        original(kind, error.with_traceback(trace), trace)
 
     sys.excepthook = hook
 
 
-def _starting(log: LogFile | None) -> Iterator[tuple[str, Any]]:
+def _starting(log: "LogFile | None") -> Iterator[tuple[str, Any]]:
     """The program's initial globals, of which there are none.
 
     runpy reads them only once it has found and compiled the program, and it has no other hook.
@@ -46,16 +47,35 @@ def _starting(log: LogFile | None) -> Iterator[tuple[str, Any]]:
     yield from ()
 
 
-def _run(program: Program, log: LogFile | None) -> None:
-    sys.argv[:] = [program.name, *program.arguments]
+def _run_code(code: str, log: "LogFile | None") -> None:
+    compiled = compile(code, "<string>", "exec", dont_inherit=True)
+    module = sys.modules["__main__"] = ModuleType("__main__")
+    vars(module).update(_starting(log))
+    exec(compiled, vars(module))
+
+
+def _run_command(name: str, log: "LogFile | None") -> None:
+    main = console_scripts(name)[0].load()
+    list(_starting(log))
+    sys.exit(main())
+
+
+def _run(program: Program, log: "LogFile | None") -> None:
+    sys.argv[:] = ["-c" if program.kind == "code" else program.name, *program.arguments]
+    # The path begins with the working folder now, which is right for a module and for code.
+    if not getattr(sys.flags, "safe_path", False):
+        if program.kind == "script":
+            sys.path[0] = os.path.dirname(os.path.realpath(program.name))
+        elif program.kind == "command":
+            del sys.path[0]
     no_globals: Any = _starting(log)
     try:
-        if program.is_module:
+        if program.kind == "script":
+            runpy.run_path(os.path.abspath(program.name), no_globals, run_name="__main__")
+        elif program.kind == "module":
             runpy.run_module(program.name, no_globals, run_name="__main__", alter_sys=True)
-            return
-        if not getattr(sys.flags, "safe_path", False):
-            sys.path[0] = os.path.dirname(os.path.realpath(program.name))
-        runpy.run_path(os.path.abspath(program.name), no_globals, run_name="__main__")
+        else:
+            (_run_code if program.kind == "code" else _run_command)(program.name, log)
     except BaseException:
         # Python itself prints it and picks the exit status, as it would for the script alone.
         if not sys.flags.dev_mode:
@@ -69,12 +89,11 @@ def main() -> None:
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
         del os.environ["CUDA_VISIBLE_DEVICES"]  # It was meant to hide real cards.
     try:
-        from ._install import install
+        from ._run import start
 
-        log = install(options, is_child=False)
+        log = start(options, is_child=False)
     except (ImportError, OSError, ValueError) as error:
         sys.exit(f"samebits.run: {error}")
-    dataclasses.replace(options, log=log.name_for_children if log else None).hand_down()
     try:
         _run(program, log)
     except SystemExit as stop:

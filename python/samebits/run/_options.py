@@ -2,19 +2,20 @@
 
 import argparse
 import dataclasses
+import functools
 import json
 import os
 import re
 import time
 from collections.abc import Sequence
-from pathlib import Path
+from importlib import metadata
+from typing import Any, Literal
 
 from .._generator import Generator
 from .._gpus import find_gpu
 
 VARIABLE = "SAMEBITS_RUN"
 MOST_CARDS = 64
-_STARTUP = str(Path(__file__).with_name("_startup"))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,14 +27,9 @@ class Options:
     log: str | None
     #: When the command began. A rank's log that is older is an earlier run's.
     started: float
-    cpu: str | None = None
-
-    def hand_down(self) -> None:
-        """Any Python that this process starts then follows, once it imports torch."""
-        os.environ[VARIABLE] = json.dumps(dataclasses.asdict(self))
-        paths = os.environ.get("PYTHONPATH", "")
-        if _STARTUP not in paths.split(os.pathsep):
-            os.environ["PYTHONPATH"] = _STARTUP + (paths and os.pathsep + paths)
+    cpu: str | None
+    #: The file in which children count their draws.
+    tally: str = ""
 
     @staticmethod
     def inherited() -> "Options":
@@ -42,15 +38,20 @@ class Options:
 
 @dataclasses.dataclass(frozen=True)
 class Program:
+    kind: Literal["script", "module", "code", "command"]
+    #: Its path, its name, or the code itself.
     name: str
-    is_module: bool
     arguments: list[str]
+
+
+def console_scripts(name: str) -> list[metadata.EntryPoint]:
+    return list(metadata.entry_points(group="console_scripts", name=name))
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python -m samebits.run",
-        usage="%(prog)s --gpu NAME [OPTIONS] (SCRIPT | -m MODULE) [ARGS...]",
+        usage="%(prog)s --gpu NAME [OPTIONS] (SCRIPT | -m MODULE | -c CODE | COMMAND) [ARGS...]",
         description="Runs an unchanged CUDA script with no GPU, and gives it that GPU's random "
         "numbers.",
         allow_abbrev=False,
@@ -83,8 +84,10 @@ def _parser() -> argparse.ArgumentParser:
         "PyTorch with a warning",
     )
     add("--log", metavar="FILE", help="write a line of JSON for each draw")
-    add("-m", dest="is_module", action="store_true", help="run a module, as python -m does")
-    add("program", nargs=argparse.REMAINDER, help="the script or module, and its arguments")
+    kind = functools.partial(parser.add_mutually_exclusive_group().add_argument, dest="kind")
+    kind("-m", action="store_const", const="module", help="run a module, as python -m does")
+    kind("-c", action="store_const", const="code", help="run some code, as python -c does")
+    add("program", nargs=argparse.REMAINDER, help="what to run, and its arguments")
     return parser
 
 
@@ -93,9 +96,10 @@ def parse(arguments: Sequence[str]) -> tuple[Options, Program]:
     given = parser.parse_args(arguments)
     words = given.program[given.program[:1] == ["--"] :]
     if not words:
-        parser.error("name a script, or a module after -m")
-    if not (given.is_module or os.path.exists(words[0])):
-        parser.error(f"there is no script {words[0]!r}")
+        parser.error("name a script or a command, a module after -m, or code after -c")
+    kind: Any = given.kind or ("script" if os.path.exists(words[0]) else "command")
+    if kind == "command" and not console_scripts(words[0]):
+        parser.error(f"there is no script {words[0]!r}, and no Python package has such a command")
     if given.gpu_count is not None and not 1 <= given.gpu_count <= MOST_CARDS:
         parser.error(f"--gpu-count must be from 1 to {MOST_CARDS}, got {given.gpu_count}")
     if given.log and os.path.realpath(given.log) == os.path.realpath(words[0]):
@@ -116,4 +120,4 @@ def parse(arguments: Sequence[str]) -> tuple[Options, Program]:
         time.time(),
         given.cpu,
     )
-    return options, Program(words[0], given.is_module, words[1:])
+    return options, Program(kind, words[0], words[1:])

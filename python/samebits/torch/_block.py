@@ -1,220 +1,240 @@
-"""The policy of `replay`: every draw is the GPU's, unless it is known to be the host's."""
+"""The scopes of `replay` and `host`: a draw is the card's unless it is known not to be."""
 
-import contextlib
-from collections import abc
-from collections.abc import Callable, Iterator, Sequence
+import functools
+import itertools
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import torch
+from torch.utils.data import DataLoader
 
-from .._generator import Generator
-from . import _composites, _private, _shards
-from ._callers import calls_from, in_function_transform
-from ._doubts import Doubts
-from ._engine import (
-    KERNELS,
-    PLAIN_DISPATCH,
-    Engine,
-    bind,
-    draws,
-    has_no_values,
-    is_random,
-    tensors_of,
+from . import _private
+from ._callers import (
+    called_by_a_library,
+    called_directly_by,
+    calls_from,
+    data_loading_depth,
+    in_function_transform,
 )
-from ._errors import Irreproducible
-from ._kernels import Arguments
-from ._owners import Owner
-from ._private import OpOverload, address
-from ._source import Source
-from ._watch import watch
+from ._changes import Changes
+from ._context import Context
+from ._draws import composites, dispatch, shards
+from ._draws.errors import Irreproducible
+from ._draws.schemas import Arguments, bind, draws, name_of, tensors_of
+from ._draws.sources import CardSource
+from ._facade.generators import CardGenerator, generator_behind
+from ._places.marked import marks
+from ._private import OpOverload
+from ._scope import Scope
+from ._threads import current, entered, thread_mode
+
+_cpu_marks = itertools.count(marks.UNDECIDED - 1, -1)
 
 
-def _data_loading_calls() -> int:
-    return calls_from("torch.utils.data.")
+class _OneGenerator(Scope):
+    """What a block shares with the code in it that is on the host."""
 
-
-def _is_default(generator: Any) -> bool:
-    # The CPU's default generator, once named, is one that the original program used on its CPU.
-    cards: Any = torch.cuda.default_generators
-    return generator is None or any(address(generator) == address(own) for own in cards)
-
-
-def _open_blocks() -> list["Block"]:
-    return [engine for engine in Engine.stack() if isinstance(engine, Block)]
-
-
-def _choose(blocks: list["Block"]) -> "Block | None":
-    index = Owner.choose([block.owner for block in blocks])
-    return None if index is None else blocks[index]
-
-
-class Block(Engine):
-    """The state of one `replay` block, or of one call that was given a samebits generator."""
-
-    def __init__(self, stream: Generator, *, lenient: bool = False, explicit: bool = False) -> None:
-        super().__init__(stream.torch_version, lenient)
-        self.stream = stream
-        self.source = Source(stream)
-        self.owner = Owner()
-        self.doubts = Doubts(stream.torch_version)
-        self._hosts: list[Owner] = []
-        # It overrules them, for as long as no other task can run.
-        self._on_host: bool | None = None
-        self._other_modes: list[Any] | None = None
-        self._explicit = explicit
-        # A block may itself be opened by a data set.
-        self._data_loading_calls = _data_loading_calls()
-
-    @staticmethod
-    def current() -> "Block | None":
-        return _choose(_open_blocks())
-
-    def close(self) -> None:
-        """Takes it off the stack, wherever it is there and however often. It may be repeated."""
-        self.owner.close()
-        # The list also keeps each mode alive, without which popping one crashes.
-        modes = _private.dispatch_modes()
-        if self._other_modes is None:
-            self._other_modes = [mode for mode in modes if mode is not self]
-        while self in _private.dispatch_modes():
-            _private.pop_mode(None)
-        for mode in self._other_modes[len(_private.dispatch_modes()) :]:
-            _private.push_mode(mode)
-
-    def _in_host(self) -> bool:
-        return any(host.covers_this_task() for host in self._hosts)
-
-    @property
-    def on_host(self) -> bool:
-        return self._in_host() if self._on_host is None else self._on_host
-
-    @on_host.setter
-    def on_host(self, value: bool) -> None:
-        self._on_host = None if value == self._in_host() else value
-
-    def hosting(self) -> abc.Generator[None, None, None]:
-        """The steps of `host()`, which leaves the block's other tasks as they are."""
-        host, before = Owner(), self._on_host
-        try:
-            self._hosts.append(host)
-            self._on_host = None
-            yield
-        finally:
-            host.close()
-            self._hosts, self._on_host = [other for other in self._hosts if other.is_open], before
-
-    @contextlib.contextmanager
-    def suspended(self) -> Iterator[None]:
-        before = self._on_host
-        try:
-            self._on_host = True
-            yield
-        finally:
-            self._on_host = before
-
-    def in_charge(self) -> "Block | None":
-        return Block.current()
-
-    def source_of(self, named: Arguments) -> Source | None:
-        takes = (
-            not self.on_host
-            and _is_default(named.get("generator"))
-            and not has_no_values(named)
-            and _data_loading_calls() <= self._data_loading_calls
-        )
-        return self.source if takes else None
-
-    def stands_for_a_card(self, named: Arguments) -> bool:
-        return not self.on_host
+    knows_devices = False
+    block: "Block"
 
     def way_out(self) -> str:
-        if self._explicit:
-            return "Pass a torch.Generator to let PyTorch draw it"
         return (
             "If the original program drew it on its CPU, put it in samebits.torch.host(). "
             'With replay(..., unsupported="torch") PyTorch draws it'
         )
 
+    def card_count(self) -> int:
+        return super().card_count() or 1
+
+    def card_named(self, device: torch.device) -> int:
+        card: int = thread_mode().card if device.index is None else device.index
+        return card % marks.MOST_CARDS
+
+    def generator(self, card: int) -> CardGenerator:
+        return Scope.generator(self.block, 0)
+
+    def source_of(self, op: OpOverload, named: Arguments, mark: int) -> CardSource | None:
+        given = named.get("generator")
+        if given is None:
+            return self.generator(0).source if self.is_on_card(op, named, mark) else None
+        generator = generator_behind(given)
+        return generator and generator.source_in(self)
+
+    def is_on_card(self, op: OpOverload, named: Arguments, mark: int) -> bool:
+        """Whether a draw that names no generator is the card's."""
+        raise NotImplementedError
+
+    def draw(self, op: OpOverload, args: Sequence[Any], kwargs: Arguments, mark: int) -> Any:
+        """A real card's own generator keeps the position, and samebits draws from there."""
+        real = bind(op, args, kwargs).get("generator")
+        if real is None or real.device.type != "cuda" or generator_behind(real):
+            return super().draw(op, args, kwargs, mark)
+        source = self.new_source(real.initial_seed(), real.get_offset())
+        ours = CardGenerator.of(source, real.device)
+        args = [ours if value is real else value for value in args]
+        kwargs = {name: ours if value is real else value for name, value in kwargs.items()}
+        result = super().draw(op, args, kwargs, mark)
+        real.set_offset(source.stream.offset)
+        return result
+
+
+class Host(_OneGenerator):
+    """Code in a block that the original program ran on its CPU."""
+
+    def __init__(self, block: "Block", is_for_data_loading: bool) -> None:
+        super().__init__(block.gpu, block.torch_version, block.lenient, block.gpu_count)
+        self.block, self.sources, self.shows_cards = block, block.sources, block.shows_cards
+        self.log, self.cpu_source = block.log, block.cpu_source
+        self._is_for_data_loading = is_for_data_loading
+
+    def is_on_card(self, op: OpOverload, named: Arguments, mark: int) -> bool:
+        return self._is_for_data_loading and mark >= 0
+
     def refuse_function(self, name: str, reason: Irreproducible) -> None:
-        if not self.on_host:
-            super().refuse_function(name, reason)
+        """The installed function runs."""
 
-    def draw_instead(self, source: Source, reason: Irreproducible, own: Callable[[], Any]) -> Any:
-        with self.suspended(), watch.announced():
-            return own()
 
-    def on_plain_dropout(self, x: torch.Tensor) -> None:
-        if _shards.several_ranks() and not _shards.is_dtensor(x):
+class Block(_OneGenerator):
+    undecided_mark = marks.ASSUMED
+
+    def __init__(
+        self,
+        gpu: str | None,
+        seed: int,
+        offset: int,
+        torch_version: str,
+        lenient: bool,
+        shows_cards: bool,
+    ) -> None:
+        super().__init__(gpu, torch_version, lenient)
+        if (outer := current()) is not None:
+            self.gpu_count, self.log, self.cpu_source = outer.gpu_count, outer.log, outer.cpu_source
+        self.block, self.shows_cards = self, shows_cards
+        # In a later block, the tensors from before it are on the card again.
+        self.cpu_mark = next(_cpu_marks)
+        self.source = self.sources[0] = self.new_source(seed, offset)
+        self.host, self.data_loading = Host(self, False), Host(self, True)
+        #: Hashes of what `torch.get_rng_state` has returned here.
+        self.saved_states: set[int] = set()
+        # A block may itself be opened by a data set.
+        self._data_loading_depth = data_loading_depth()
+
+    def effective(self, mark: int) -> int:
+        return mark if mark >= 0 or mark == self.cpu_mark else marks.ASSUMED
+
+    def card_shown(self, mark: int) -> int | None:
+        if called_directly_by("torch.testing."):
+            return None  # In a block, tensors of any devices may be compared.
+        if mark != marks.ASSUMED:
+            return super().card_shown(mark)
+        # A mesh of CPUs checks its tensors' device, and a checkpoint compares that of two passes.
+        sees_the_cpu = called_directly_by("torch.distributed.", "torch.utils.checkpoint")
+        return 0 if self.shows_cards and not sees_the_cpu else None
+
+    def signal(self, device: Any) -> torch.device:
+        signal = super().signal(device)
+        # A user's own "cpu" is what a program that picks its device passes on a laptop.
+        is_users = signal == marks.CPU_SIGNAL and not called_by_a_library()
+        return marks.ASSUMED_SIGNAL if is_users else signal
+
+    def default_signal(self, function: str, size: object = None) -> torch.device:
+        # LayerDrop tosses its coin on the CPU, and torch.device("cuda") does not move torch.normal.
+        is_coin = function == "rand" and isinstance(size, list | tuple) and not size
+        if (is_coin and calls_from("torch.nn.modules.module")) or function == "normal":
+            return marks.CPU_SIGNAL
+        return marks.ASSUMED_SIGNAL
+
+    def is_on_card(self, op: OpOverload, named: Arguments, mark: int) -> bool:
+        if 0 <= mark < marks.MOST_CARDS or any(map(shards.is_dtensor, tensors_of(named))):
+            return True
+        if data_loading_depth() > self._data_loading_depth:
+            return False
+        if mark == self.cpu_mark:
+            self.refuse(
+                f"cannot tell whether {name_of(op)} was drawn on the card or on the CPU. If it was "
+                'the card\'s, give it device="cuda" or a tensor that is there',
+                "ambiguous",
+                "The CPU draws it",
+            )
+        return mark != self.cpu_mark
+
+    def check(self, op: OpOverload, named: Arguments) -> None:
+        super().check(op, named)
+        if op is not composites.ATTENTION:
+            dispatch.check_dtensor_is_whole()
+        elif in_function_transform():
+            return
+        # Autocast is switched off by the time that an operator reaches a mode.
+        with _private.as_at_the_call():
+            casts = torch.is_autocast_enabled("cpu")
+        if casts:
+            raise Irreproducible(
+                "the CPU's autocast picks other dtypes than CUDA's, and the dtype changes masks "
+                'and draws; use torch.autocast("cuda")'
+            )
+
+    def run_composite(self, op: OpOverload, args: Sequence[Any], kwargs: Arguments) -> Any:
+        is_plain = op not in composites.RECURRENT and not shards.is_dtensor(args[0])
+        if is_plain and shards.several_ranks() and draws(op, bind(op, args, kwargs)):
             self.warn_once(
                 "ranks",
                 "dropout on a plain tensor gives every rank the same mask, since its place in a "
                 "whole is not known. Keep it a DTensor (use_local_output=False), or call "
                 "samebits.dropout with global_shape and region",
             )
+        return super().run_composite(op, args, kwargs)
 
-    def _warn_of_autocast(self) -> None:
-        # Autocast is switched off by the time that an operator reaches a mode.
-        with _private.as_at_the_call():
-            enabled = torch.is_autocast_enabled("cpu")
-        if enabled:
-            self.warn_once(
-                "autocast",
-                "CPU autocast picks other dtypes than CUDA's does, and the dtype changes masks and "
-                "draws; cast explicitly to get the GPU's",
-            )
 
-    def inspect(self, op: OpOverload, named: Arguments) -> None:
-        is_attention = op is _composites.ATTENTION
-        if not is_attention and calls_from(_private.DTENSOR_DISPATCH):
-            raise Irreproducible(
-                "a dispatch mode that was entered inside the block hides the DTensor; enter that "
-                "mode first"
-            )
-        if self._explicit:
-            return
-        super().inspect(op, named)
-        if op in KERNELS or (is_attention and not in_function_transform()):
-            self._warn_of_autocast()
-        for doubt in self.doubts.about(op, named):
-            self.warn_once(doubt, f"{doubt}. python -m samebits.run knows each tensor's device")
+def current_block() -> Block | None:
+    """The block in charge, in `host()` too."""
+    scope = current()
+    return scope.block if isinstance(scope, _OneGenerator) else None
 
-    def _handle(self, op: OpOverload, args: Sequence[Any], kwargs: Arguments) -> Any:
-        named = bind(op, args, kwargs)
-        if not draws(op, named) and op is not _composites.ATTENTION:
-            return op(*args, **kwargs)
-        if self.source_of(named) is None:
-            with watch.announced():
-                return op(*args, **kwargs)
-        if op in _composites.OPERATORS:
-            # They arrive whole where autograd is skipped, as in inference mode.
-            with self:
-                return self.run_composite(op, args, kwargs)
-        if any(
-            type(tensor).__torch_dispatch__ is not PLAIN_DISPATCH and not _shards.is_dtensor(tensor)
-            for tensor in tensors_of(named)
-        ):
-            # The subclass goes first, and what it does with plain tensors comes back here.
-            return NotImplemented
-        return self.draw(self.source, op, args, kwargs)
 
-    def __torch_dispatch__(
-        self,
-        op: OpOverload,
-        types: Sequence[type],
-        args: Sequence[Any] = (),
-        kwargs: Arguments | None = None,
-    ) -> Any:
-        kwargs = kwargs or {}
-        if not is_random(op):
-            result = op(*args, **kwargs)
-            self.doubts.see_result(op, args, result)
-            return result
-        below = [block for block in _open_blocks() if block is not self]
-        if _choose([*below, self]) is not self:
-            with watch.announced():
-                return op(*args, **kwargs)
-        with contextlib.ExitStack() as stack:
-            # What this block leaves to PyTorch must not be caught by those around it.
-            for block in below:
-                stack.enter_context(block.suspended())
-            return self._handle(op, args, kwargs)
+def _block_outside_host() -> Block | None:
+    scope = current()
+    return scope if isinstance(scope, Block) else None
+
+
+def _loading_data(block: Block, original: Callable[..., Any], /, *args: Any) -> Any:
+    with Context(functools.partial(entered, block.data_loading)):
+        return original(*args)
+
+
+def _dtensor_factory(
+    block: Block, original: Callable[..., Any], factory: Any, *args: Any, **kwargs: Any
+) -> Any:
+    """PyTorch's own function draws a plain tensor, which has lost its place in the whole."""
+    if factory not in (torch.rand, torch.randn):
+        return original(factory, *args, **kwargs)
+    tensor = original(torch.empty, *args, **kwargs)
+    with torch.no_grad():
+        return tensor.uniform_() if factory == torch.rand else tensor.normal_()
+
+
+def _packed_sequence(
+    block: Block,
+    original: Callable[..., Any],
+    data: Any,
+    batch_sizes: Any = None,
+    *args: Any,
+    **kwargs: Any,
+) -> Any:
+    """PyTorch insists that the batch sizes are on the CPU."""
+    return original(data, marks.set_mark(batch_sizes, block.cpu_mark), *args, **kwargs)
+
+
+def _set_rng_state_all(block: Block, new_states: Iterable[torch.Tensor]) -> None:
+    """A block has one generator, which takes the state of the current card."""
+    if states := list(new_states):
+        card = torch.cuda.current_device() if torch.cuda.is_initialized() else 0  # type: ignore[no-untyped-call]
+        block.generator(0).set_state(states[min(card, len(states) - 1)])
+
+
+def install(changes: Changes) -> None:
+    changes.wrap(DataLoader, "__iter__", _loading_data, _block_outside_host)
+    changes.wrap(_private.LOADER_ITERATOR.get(), "__next__", _loading_data, _block_outside_host)
+    changes.wrap(*_private.PACKED_ARGUMENTS.slot, _packed_sequence, _block_outside_host)
+    changes.replace(torch.cuda, "set_rng_state_all", _set_rng_state_all, current_block)
+    if shards.DISTRIBUTED:
+        changes.wrap(*_private.DTENSOR_FACTORY.slot, _dtensor_factory, _block_outside_host)

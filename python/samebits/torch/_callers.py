@@ -1,20 +1,27 @@
-"""Who is calling."""
+"""Who is calling. All that samebits reads from Python's stack goes through this file."""
 
 import contextlib
 import os
+import site
 import sys
+import sysconfig
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import FrameType
+from typing import Any
 
 import torch
+from torch.utils.data import Sampler
 
 from . import _private
 
-LIBRARY_PATHS = (
-    os.path.dirname(torch.__file__) + os.sep,
-    os.path.dirname(os.path.dirname(__file__)) + os.sep,
-    contextlib.__file__,
+_OURS = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_OURS_AND_PYTORCHS = _OURS, os.path.dirname(torch.__file__) + os.sep, contextlib.__file__
+_INSTALLED = (
+    *site.getsitepackages(),
+    site.getusersitepackages(),
+    sysconfig.get_path("stdlib"),
+    "<frozen",
 )
 
 
@@ -29,19 +36,67 @@ def callers() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
-def calls_from(*modules: str) -> int:
-    return sum(str(frame.f_globals.get("__name__")).startswith(modules) for frame in callers())
+def _module_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))
 
 
-def warn(message: str, speaker: str = "samebits.torch") -> None:
-    """Points at the user's own line."""
-    depth = 0
-    for frame in callers():
-        depth += 1
-        if not frame.f_code.co_filename.startswith(LIBRARY_PATHS):
-            break
-    warnings.warn(f"{speaker}: {message}", stacklevel=depth)
+def calls_from(*modules: str) -> bool:
+    return any(_module_of(frame).startswith(modules) for frame in callers())
+
+
+def is_running(function: Callable[..., Any]) -> bool:
+    """Unlike a flag, this cannot be left set by Ctrl-C."""
+    return any(frame.f_code is function.__code__ for frame in callers())
+
+
+def called_directly_by(*modules: str) -> bool:
+    frame = next(frame for frame in callers() if not frame.f_code.co_filename.startswith(_OURS))
+    return _module_of(frame).startswith(modules)
+
+
+def program_frames() -> Iterator[FrameType]:
+    """The callers that are neither samebits nor PyTorch, innermost first."""
+    return (f for f in callers() if not f.f_code.co_filename.startswith(_OURS_AND_PYTORCHS))
+
+
+def is_installed(path: str) -> bool:
+    return path.startswith(_INSTALLED)
+
+
+def called_by_a_library() -> bool:
+    frame = next(program_frames(), None)
+    return frame is not None and is_installed(frame.f_code.co_filename)
+
+
+def data_loading_depth() -> int:
+    """The number of frames that belong to `torch.utils.data` or to a running sampler."""
+    return sum(
+        _module_of(frame).startswith("torch.utils.data.")
+        or (frame.f_code.co_name == "__iter__" and isinstance(frame.f_locals.get("self"), Sampler))
+        for frame in callers()
+    )
 
 
 def in_function_transform() -> bool:
-    return bool(calls_from(*_private.TRANSFORMS))
+    return calls_from(*_private.TRANSFORMS)
+
+
+def in_compiled_code() -> bool:
+    """Whether Inductor would run this code. Only that back end has a configuration."""
+    module, function = _private.COMPILED_CALL
+    return any(
+        frame.f_code.co_name == function
+        and _module_of(frame) == module
+        and frame.f_locals["self"].compiler_config is not None
+        for frame in callers()
+    )
+
+
+def warn(message: str, speaker: str = "samebits.torch") -> None:
+    """Points at the program's own line."""
+    depth = 0
+    for frame in callers():
+        depth += 1
+        if not frame.f_code.co_filename.startswith(_OURS_AND_PYTORCHS):
+            break
+    warnings.warn(f"{speaker}: {message}", stacklevel=depth)

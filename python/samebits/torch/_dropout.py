@@ -5,14 +5,15 @@ from typing import Any
 import torch
 
 from .._generator import Generator as Stream
-from . import _operators, _shards
-from ._block import Block
-from ._errors import Irreproducible
+from . import _operators
+from ._draws import shards
+from ._draws.errors import Irreproducible
+from ._draws.kernels import FLOATS
+from ._draws.local_view import dense_strides
 from ._generator import Generator
-from ._kernels import FLOATS
 from ._operators import Sizes
-from ._parts import dense_strides
 from ._state import state_of
+from ._threads import current
 
 
 def _check(name: str, p: float, generator: object) -> None:
@@ -30,8 +31,8 @@ def _check(name: str, p: float, generator: object) -> None:
 
 @torch.compiler.disable  # type: ignore[untyped-decorator]
 def _reserve_in_stream(stream: Stream, x: torch.Tensor, shape: Sizes, strides: Sizes) -> Any:
-    block = Block.current()
-    if block is None or block.stream is not stream:
+    scope = current()
+    if scope is None or not scope.owns(stream):
         _operators.refuse_recomputation()
     before = state_of(stream)
     if not x.is_meta:
@@ -54,15 +55,15 @@ def _reserve(
 
 def _drop_share(x: Any, p: float, generator: Generator | Stream) -> torch.Tensor:
     try:
-        bounds = _shards.bounds(x)
+        bounds = shards.bounds(x)
     except Irreproducible as reason:
         raise NotImplementedError(f"samebits.torch cannot reproduce dropout: {reason}") from None
     like = torch.empty((0,) * x.dim(), dtype=x.dtype, device="meta" if x.is_meta else "cpu")
     source = _reserve(generator, like, x.shape, x.stride())
     if bounds is None:
         return torch.clone(x)
-    share, _ = _operators.dropout(_shards.unwrap(x), p, *source, x.shape, x.stride(), bounds[0])
-    return _shards.wrap_like(share, x, dense_strides(x.shape, x.stride()))
+    share, _ = _operators.dropout(shards.unwrap(x), p, *source, x.shape, x.stride(), bounds[0])
+    return shards.wrap_like(share, x, dense_strides(x.shape, x.stride()))
 
 
 def dropout(
@@ -93,7 +94,7 @@ def dropout(
         return x
     if p == 1:
         return x * 0
-    if _shards.is_dtensor(x):
+    if shards.is_dtensor(x):
         return _drop_share(x, p, generator)
     y: torch.Tensor = _operators.dropout(x, p, *_reserve(generator, x))[0]
     return y

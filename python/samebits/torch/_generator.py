@@ -8,8 +8,12 @@ import torch
 
 from .._generator import Generator as Stream
 from .._releases import nearest_known
-from . import _functions
-from ._block import Block
+from ._draws import dispatch, functions
+from ._draws.errors import Irreproducible
+from ._draws.schemas import Arguments, bind, has_no_values, name_of
+from ._draws.sources import CardSource
+from ._modes import call_under
+from ._private import OpOverload
 from ._release import installed, named_or_installed
 from ._state import as_tensor, read_state, state_of
 
@@ -27,6 +31,25 @@ def replace_generator(
         [substitute if value is found else value for value in args],
         {name: substitute if value is found else value for name, value in kwargs.items()},
     )
+
+
+class _Drawing(dispatch.Drawing):
+    """Surrounds one call that was given a `Generator`."""
+
+    def draw(self, op: OpOverload, args: Sequence[Any], kwargs: Arguments) -> Any:
+        named = bind(op, args, kwargs)
+        if has_no_values(named):
+            return op(*args, **kwargs)
+        if dispatch.goes_to_a_subclass(named):
+            return NotImplemented
+        try:
+            dispatch.check_dtensor_is_whole()
+            return super().draw(op, args, kwargs)
+        except Irreproducible as reason:
+            raise NotImplementedError(
+                f"samebits.torch cannot reproduce {name_of(op)}: {reason}. Pass a torch.Generator "
+                "to let PyTorch draw it"
+            ) from None
 
 
 class Generator:
@@ -103,17 +126,9 @@ class Generator:
         cls, function: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         self, args, kwargs = replace_generator(cls, None, args, kwargs)
-        _functions.check_caller(self.torch_version)
+        functions.check_caller(self.torch_version)
         with self._advancing() as stream:
-            block = Block(stream, explicit=True)
-            try:
-                try:
-                    block.__enter__()
-                    return function(*args, **kwargs)
-                finally:
-                    block.close()
-            finally:
-                block.close()  # Again, in case Ctrl-C came during the first.
+            return call_under(_Drawing(CardSource(stream)), function, *args, **kwargs)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (0,), (self.gpu, self.torch_version, self._stream().get_state())

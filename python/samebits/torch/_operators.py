@@ -12,29 +12,31 @@ import torch
 from .._generator import Generator as Stream
 from .._operators import dropout_backward as apply_mask
 from ._callers import in_backward
-from ._kernels import fused_dropout
-from ._parts import Part
+from ._draws.kernels import fused_dropout
+from ._draws.local_view import LocalView
 from ._state import read_state, state_of
 
 Sizes = Sequence[int] | None
 
 
-def _place(x: torch.Tensor, shape: Sizes, strides: Sizes, starts: Sizes) -> tuple[Part, int]:
+def _within_whole(
+    x: torch.Tensor, shape: Sizes, strides: Sizes, starts: Sizes
+) -> tuple[LocalView, int]:
     """x as a part of the tensor that the GPU held, and that tensor's storage offset."""
-    part = Part.of(x)
+    view = LocalView.of(x)
     if not (shape and strides and starts):
-        return part, int(x.storage_offset())
+        return view, int(x.storage_offset())
     region = (slice(start, start + size) for start, size in zip(starts, x.shape, strict=True))
-    return Part(part.data, tuple(shape), tuple(strides), tuple(region)), 0
+    return LocalView(view.data, tuple(shape), tuple(strides), tuple(region)), 0
 
 
 def skip_dropout(stream: Stream, x: torch.Tensor, shape: Sizes, strides: Sizes) -> None:
     """Advances as dropout of x does. Its dtype and its place in memory count, and p does not."""
-    whole, storage_offset = _place(x, shape, strides, [0] * x.dim())
+    whole, storage_offset = _within_whole(x, shape, strides, [0] * x.dim())
     rank = len(whole.shape)
     nothing = torch.empty((0,) * rank, dtype=x.dtype, device="cpu")
-    part = Part(nothing, whole.shape, whole.strides, (slice(0, 0),) * rank)
-    fused_dropout(stream, part, 0.5, storage_offset, None)
+    view = LocalView(nothing, whole.shape, whole.strides, (slice(0, 0),) * rank)
+    fused_dropout(stream, view, 0.5, storage_offset, None)
 
 
 def refuse_recomputation() -> None:
@@ -93,10 +95,10 @@ def dropout(
     """Returns y and the packed mask. The last three arguments place x in a larger tensor."""
     if x.is_cuda and torch.cuda.is_current_stream_capturing():
         raise NotImplementedError("dropout: a CUDA graph would repeat one mask; do not capture it")
-    part, storage_offset = _place(x, shape, strides, starts)
+    view, storage_offset = _within_whole(x, shape, strides, starts)
     y = torch.empty_like(x)
     stream = read_state(state, gpu, torch_version)
-    return y, fused_dropout(stream, part, p, storage_offset, Part.of(y).data)
+    return y, fused_dropout(stream, view, p, storage_offset, LocalView.of(y).data)
 
 
 @dropout.register_fake

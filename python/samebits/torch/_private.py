@@ -72,11 +72,18 @@ else:
     OpOverload = _value("torch._ops.OpOverload")
     TorchDispatchMode = _value("torch.utils._python_dispatch.TorchDispatchMode")
 
+#: The module of PyTorch's compiled code.
+EXTENSION = _module("torch._C")
+
 # The dispatcher.
 Key = _value("torch._C.DispatchKey")
 KeySet = _value("torch._C.DispatchKeySet")
 excluding = _value("torch._C._ExcludeDispatchKeyGuard")
 include_key = _value("torch._C._dispatch_tls_set_dispatch_key_included")
+_is_excluded = _value("torch._C._dispatch_tls_is_dispatch_key_excluded")
+without_autocast = _value("torch._C._DisableAutocast")
+OpOverloadPacket = _value("torch._ops.OpOverloadPacket")
+is_in_dispatcher = _value("torch._C._dispatch_has_kernel")
 operators_with_key = _value("torch._C._dispatch_get_registrations_for_dispatch_key")
 open_library = _value("torch._C._dispatch_library")
 HOP_DISPATCH = Name("torch._ops.HigherOrderOperator.dispatch")
@@ -87,13 +94,24 @@ boxed_for_key = _attribute("_op_dk")
 # Modes.
 push_mode = _value("torch._C._push_on_torch_dispatch_stack")
 pop_mode = _value("torch._C._pop_torch_dispatch_stack")
+mode_count = _value("torch._C._len_torch_dispatch_stack")
+mode_at = _value("torch._C._get_dispatch_stack_at")
 dispatch_modes = _value("torch.utils._python_dispatch._get_current_dispatch_mode_stack")
+function_mode_count = _value("torch._C._len_torch_function_stack")
 function_modes = _value("torch.overrides._get_current_function_mode_stack")
 without_dispatch = _value("torch._C._DisableTorchDispatch")
 without_subclasses = _value("torch._C.DisableTorchFunctionSubclass")
 as_at_the_call = _value("torch._C._RestorePythonTLSSnapshot")
 FakeTensor = _value("torch._subclasses.FakeTensor")
-_infra_mode = _value("torch._C._get_dispatch_mode")
+FAKE_FROM_TENSOR = Name("torch._subclasses.FakeTensorMode.from_tensor")
+tracing_mode = _value("torch._C._get_dispatch_mode")
+unset_tracing_mode = _value("torch._C._unset_dispatch_mode")
+set_tracing_mode = _value("torch._C._set_dispatch_mode")
+#: The modes of make_fx, in the order in which PyTorch runs them.
+TRACING_MODES = (
+    _value("torch._C._TorchDispatchModeKey.FUNCTIONAL"),
+    _value("torch._C._TorchDispatchModeKey.PROXY"),
+)
 _FAKE = _value("torch._C._TorchDispatchModeKey.FAKE")
 MODE_FLAGS = (
     Name("torch.utils._python_dispatch._is_in_torch_dispatch_mode"),
@@ -103,7 +121,12 @@ MODE_FLAGS = (
 
 
 def in_fake_mode() -> bool:
-    return _infra_mode(_FAKE) is not None
+    return tracing_mode(_FAKE) is not None
+
+
+def in_a_mode() -> bool:
+    """Whether a mode or a tensor subclass is handling an operator, which skips the keys above."""
+    return bool(_is_excluded(Key.Conjugate))
 
 
 class BareMode(TorchDispatchMode):
@@ -125,9 +148,19 @@ TRANSFORMS = _module("torch._functorch.vmap"), _module("torch._functorch.eager_t
 STANCE = Name("torch._dynamo.eval_frame._stance")
 STANCE_TYPE = Name("torch._dynamo.eval_frame.DynamoStance")
 GENERIC_SCAN = Name("torch._higher_order_ops.scan.generic_scan")
-HIGHER_ORDER = _module("torch._higher_order_ops")
+#: The module and the function that run what torch.compile returns.
+COMPILED_CALL = _module("torch._dynamo.eval_frame"), "compile_wrapper"
 JVP_RULES = Name("torch._decomp.decompositions_for_jvp.__name__")
-disable_script = _value("torch.jit._state.disable")
+SCRIPT_SWITCH = Name("torch.jit._state._enabled.enabled")
+SCRIPTED = Name("torch._C.ScriptFunction"), Name("torch._C.ScriptMethod")
+_script_builtins = _value("torch.jit._builtins._get_builtin_table")
+
+
+def script_as(function: object, builtin: object) -> None:
+    """Has TorchScript compile a call of `function`, which must stay alive, as one of `builtin`."""
+    if (name := _script_builtins().get(id(builtin))) is not None:
+        _script_builtins()[id(function)] = name
+
 
 # Operators.
 attention_order = _value("torch._C._get_sdp_priority_order")
@@ -136,9 +169,12 @@ safe_softmax = _value("torch.ops.aten._safe_softmax")
 standard_gamma = _value("torch.ops.aten._standard_gamma.default")
 sample_dirichlet = _value("torch.ops.aten._sample_dirichlet.default")
 pack_sequence = _value("torch.ops.aten._pack_padded_sequence.default")
-pad_packed_sequence = _value("torch.ops.aten._pad_packed_sequence.default")
-index_put = _value("torch.ops.aten._index_put_impl_.default")
 lazy_zeros = _value("torch.ops.aten._efficientzerotensor.default")
+flash_attention = _value("torch.ops.aten._flash_attention_forward.default")
+flash_attention_backward = _value("torch.ops.aten._flash_attention_backward.default")
+efficient_attention = _value("torch.ops.aten._efficient_attention_forward.default")
+efficient_attention_backward = _value("torch.ops.aten._efficient_attention_backward.default")
+batch_norm_forms = _value("torch.ops.aten._native_batch_norm_legit")
 complex_fft = _value("torch.ops.aten._fft_c2c.default")
 fft_of_real = _value("torch.ops.aten._fft_r2c.default")
 fft_to_real = _value("torch.ops.aten._fft_c2r.default")
@@ -158,7 +194,10 @@ DeviceContext = Name("torch.utils._device.DeviceContext")
 DEVICE_CONSTRUCTORS = Name("torch.utils._device._device_constructors")
 PARSE_TO = Name("torch._C._nn._parse_to")
 MAKE_WRAPPER = Name("torch.Tensor._make_wrapper_subclass")
-LAZY_METHODS = Name("torch.nn.parameter.UninitializedTensorMixin._allowed_methods")
+StorageBase = _value("torch._C.StorageBase")
+PRINT_TENSOR = Name("torch._tensor_str._str_intern")
+LOADER_ITERATOR = Name("torch.utils.data.dataloader._BaseDataLoaderIter")
+PACKED_ARGUMENTS = Name("torch.nn.utils.rnn._packed_sequence_init_args")
 GENERATOR = Name("torch._C.Generator")
 ACCELERATOR = Name("torch._C._get_accelerator")
 ACCELERATOR_GENERATOR = Name("torch._C._accelerator_getDefaultGenerator", (2, 14))
@@ -167,10 +206,17 @@ CUDA_CALL = Name("torch.cuda._lazy_call")
 CUDA_INITIALIZED = Name("torch.cuda._initialized")
 CUDA_EXCHANGES = Name("torch.cuda._exchange_device"), Name("torch.cuda._maybe_exchange_device")
 CUDA_RANDOM_HELPERS = Name("torch.cuda.random._lazy_call"), Name("torch.cuda.random._lazy_init")
+CUDA_STARTING = Name("torch.cuda._tls")
+QUEUED_SEEDS = Name("torch.cuda._lazy_seed_tracker")
+CUDA_WITHOUT_EFFECT = (
+    Name("torch.cuda._sleep"),
+    Name("torch.cuda.memory._record_memory_history"),
+)
+MEMORY_SNAPSHOT = Name("torch.cuda.memory._snapshot")
 address = _attribute("_cdata")
 
-# Python has no public hook for a new thread.
-THREAD_START = Name("threading.Thread._bootstrap_inner")
+# Python has no public list of the ways in which objects go to other processes.
+REDUCERS = Name("multiprocessing.reduction.ForkingPickler._extra_reducers")
 
 # Distributed tensors and process groups. A build may have none of these.
 DTENSOR_FACTORY = Name("torch.distributed.tensor._api._dtensor_init_helper")

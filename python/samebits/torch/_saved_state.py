@@ -9,10 +9,23 @@ whether it was saved under host(), and then 16 bytes for each CUDA generator.
 """
 
 import struct
+import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import numpy.typing as npt
+import torch
+import torch.utils.checkpoint
+
+from . import _private
+from ._block import Block, current_block
+from ._callers import calls_from, in_backward
+from ._changes import Changes
+from ._facade.generators import real_generators
+from ._places.marked.marks import set_mark
+from ._state import as_tensor, state_bytes
+from ._threads import current, thread_mode
 
 _RECORD = struct.Struct("<16sI?")
 _CARD_SIZE = 16
@@ -60,3 +73,67 @@ class SavedState:
         position, digest, on_host = _RECORD.unpack_from(trailer)
         cards = [trailer[start : start + _CARD_SIZE] for start in starts]
         return SavedState(cpu, position, digest, on_host, cards)
+
+
+def _digest(block: Block) -> int:
+    stream = block.source.stream
+    return zlib.crc32(f"{stream.gpu} {stream.torch_version}".encode())
+
+
+def _is_for_a_checkpoint() -> bool:
+    """Other libraries' checkpoints are autograd functions, in which forward gradients are off."""
+    in_function = not (_private.forward_grad_enabled() or torch.is_inference_mode_enabled())
+    return in_function or calls_from("torch.utils.checkpoint")
+
+
+def _get_rng_state(block: Block) -> torch.Tensor:
+    cpu, *cards = map(state_bytes, [torch.default_generator, *real_generators()])
+    position = block.source.stream.get_state()
+    saved = SavedState(cpu, position, _digest(block), current() is not block, cards)
+    # Outside a block a checkpoint would be recomputed with other masks, so it must not load there.
+    state = saved.appended() if _is_for_a_checkpoint() else saved.hidden()
+    if len(state) == len(cpu):
+        block.saved_states.add(hash(state))
+    tensor: torch.Tensor = set_mark(as_tensor(state), block.cpu_mark)
+    return tensor
+
+
+def _recompute_on(block: Block, on_host: bool) -> None:
+    """A checkpoint must draw as its forward pass did. It restores the present state afterwards."""
+    entry = thread_mode().awake()[-1]
+    is_as_opened = on_host == (entry.opened_scope is not block)
+    entry.scope = entry.opened_scope if is_as_opened else block.host if on_host else block
+
+
+def _set_rng_state(
+    block: Block, original: Callable[[torch.Tensor], None], new_state: torch.Tensor
+) -> None:
+    if not (torch.is_tensor(new_state) and new_state.dtype == torch.uint8):
+        return original(new_state)
+    state = new_state.numpy().tobytes()
+    saved = SavedState.read(state, len(state_bytes(torch.default_generator)))
+    if saved and in_backward() and saved.digest != _digest(block):
+        raise RuntimeError(
+            "samebits.torch cannot recompute a checkpoint that was made under another gpu or "
+            "torch_version; call backward() in the block that ran the forward pass"
+        )
+    original(as_tensor(saved.cpu) if saved else new_state)
+    # As on CUDA, the stream goes on. Only a checkpoint and a run that resumes take it back.
+    if saved and hash(state) not in block.saved_states:
+        block.generator(0).set_state(as_tensor(saved.position))
+        for card, position in zip(real_generators(), saved.cards, strict=False):
+            card.set_state(as_tensor(position))
+    if in_backward():
+        _recompute_on(block, saved is None or saved.on_host)
+    return None
+
+
+def _no_device_states(block: Block, *args: object) -> tuple[list[int], list[torch.Tensor]]:
+    """In a block, the CPU's state has all that a checkpoint needs."""
+    return [], []
+
+
+def install(changes: Changes) -> None:
+    changes.replace(torch.utils.checkpoint, "get_device_states", _no_device_states, current_block)
+    changes.replace(torch, "get_rng_state", _get_rng_state, current_block)
+    changes.wrap(torch, "set_rng_state", _set_rng_state, current_block)

@@ -1,71 +1,329 @@
-"""A context manager that Ctrl-C cannot leave open.
+"""A scope has the named card, the release and the generators, and says who makes each draw."""
 
-`contextlib.contextmanager` can be interrupted just after it enters and just before it leaves. Its
-generator then waits to be collected, and a notebook keeps it alive through the traceback.
-"""
+import os
+import secrets
+import zlib
+from collections.abc import Callable, Sequence
+from typing import Any
 
-import functools
-import weakref
-from collections.abc import Callable, Generator
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+import torch
 
-_P = ParamSpec("_P")
-_T = TypeVar("_T")
-
-
-class _Exit:
-    """Gives a `with` statement an exit that closes the scope when the statement drops it."""
-
-    def __get__(self, scope: "Scope[Any] | None", kind: type["Scope[Any]"]) -> Callable[..., None]:
-        if scope is None:
-            return kind.leave
-        leave = functools.partial(scope.leave)
-        if scope.steps is None:
-            scope.guard = weakref.ref(leave, lambda _: scope.leave(GeneratorExit))
-        return leave
-
-
-class Scope(AbstractContextManager[_T]):
-    def __init__(self, start: Callable[[], Generator[_T, None, None]]) -> None:
-        self._start = start
-        self.steps: Generator[_T, None, None] | None = None
-        self.guard: object = None
-
-    def __enter__(self) -> _T:
-        if self.steps is not None:
-            raise RuntimeError("this block is already open; make another to nest it")
-        self.steps = self._start()
-        return next(self.steps)
-
-    def leave(self, kind: type[BaseException] | None, *exception: object) -> None:
-        if self.steps is not None:
-            if kind is None:
-                next(self.steps, None)
-            self.steps.close()
-        self.steps = self.guard = None
-
-    if TYPE_CHECKING:
-
-        def __exit__(self, *exception: object) -> None: ...
-
-    else:
-        __exit__ = _Exit()
-
-    def __call__(self, function: Any) -> Any:
-        @functools.wraps(function)
-        def inside(*args: Any, **kwargs: Any) -> Any:
-            with Scope(self._start):
-                return function(*args, **kwargs)
-
-        return inside
+from .._generator import Generator
+from .._releases import rules
+from . import _private
+from ._callers import calls_from, in_compiled_code, is_running, warn
+from ._draws import attention, composites, dispatch, layouts, shards
+from ._draws.attention_choice import Attention, choose
+from ._draws.cpu import CpuSource
+from ._draws.errors import Irreproducible
+from ._draws.functions import check_pipeline
+from ._draws.local_view import dense_strides
+from ._draws.log import DrawLog
+from ._draws.schemas import Arguments, bind, draws, has_no_values, name_of
+from ._draws.sources import CardSource
+from ._facade.generators import CardGenerator, generator_behind
+from ._places.marked import marks
+from ._places.marked.marks import CARDS, MOST_CARDS
+from ._private import OpOverload
+from ._threads import thread_mode
 
 
-def scope(steps: Callable[_P, Generator[_T, None, None]]) -> Callable[_P, Scope[_T]]:
-    """As `contextlib.contextmanager`, but an exception reaches `steps` as GeneratorExit."""
+class Scope:
+    """The scope of `emulate`, which knows each tensor's device. A block derives from it."""
 
-    @functools.wraps(steps)
-    def make(*args: _P.args, **kwargs: _P.kwargs) -> Scope[_T]:
-        return Scope(functools.partial(steps, *args, **kwargs))
+    #: The start of each message.
+    speaker = "samebits.torch"
+    #: Whether `torch.cuda` and the devices of tensors are stand-ins.
+    shows_cards = True
+    #: Whether the program has named every device, so that CUDA's errors about devices apply.
+    knows_devices = True
+    #: The mark of a tensor that the program puts on the CPU.
+    cpu_mark = marks.CPU
+    #: The mark of a tensor that C++ makes from nothing.
+    undecided_mark = marks.UNDECIDED
 
-    return make
+    def __init__(
+        self,
+        gpu: str | None,
+        torch_version: str,
+        lenient: bool,
+        gpu_count: int | None = None,
+    ) -> None:
+        self.gpu = gpu
+        self.torch_version = torch_version
+        self.lenient = lenient
+        self.gpu_count = gpu_count
+        self.log = DrawLog()
+        #: It makes the CPU's draws, if they are not the installed PyTorch's.
+        self.cpu_source: CpuSource | None = None
+        self.sources: dict[int, CardSource] = {}
+        self.generators: dict[int, CardGenerator] = {}
+        #: Whether `torch.set_default_tensor_type` has named one of CUDA's.
+        self.default_type_is_cuda = False
+        self._cards_in_use: dict[torch.device, int] = {}
+        self._warned: set[str] = set()
+
+    # Messages.
+
+    def option(self, name: str, value: object) -> str:
+        """An argument as the user would write it."""
+        return f'{name}="{value}"' if isinstance(value, str) else f"{name}={value}"
+
+    def way_out(self) -> str:
+        return f"With {self.option('unsupported', 'torch')}, PyTorch draws it"
+
+    def warn_once(self, topic: str, message: str) -> None:
+        if topic not in self._warned:
+            self._warned.add(topic)
+            warn(message, self.speaker)
+
+    def refuse(self, problem: str, topic: str, instead: str) -> None:
+        """Raises, unless PyTorch is to go on. `instead` tells the user what happens then."""
+        if not self.lenient:
+            raise NotImplementedError(f"{self.speaker} {problem}. {self.way_out()}") from None
+        self.warn_once(topic, f"{problem}. {instead}")
+        self.log.count_left_to_torch()
+
+    def refuse_function(self, name: str, reason: Irreproducible) -> None:
+        instead = "The installed one runs, so later draws may not match"
+        self.refuse(f"cannot reproduce {name}: {reason}", name, instead)
+
+    # Cards and their generators.
+
+    def card_count(self) -> int:
+        """Programs set the variables after they have started."""
+        visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+        if visible is None:
+            return self.gpu_count or min(int(os.environ.get("LOCAL_WORLD_SIZE", "1")), MOST_CARDS)
+        listed = [name for name in visible.partition("-1")[0].split(",") if name.strip()]
+        return min(len(listed), self.gpu_count or MOST_CARDS)
+
+    def card_named(self, device: torch.device) -> int:
+        """The index of a CUDA device, which is the current card's if it has none."""
+        card: int = thread_mode().card if device.index is None else device.index
+        if card >= MOST_CARDS or CARDS[card] not in self._cards_in_use:
+            if card >= (count := self.card_count()):
+                raise RuntimeError(
+                    f"{self.speaker}: invalid device ordinal: the program asks for cuda:{card}, "
+                    f"and sees {count} of them; pass {self.option('gpu_count', card + 1)}, and "
+                    "check CUDA_VISIBLE_DEVICES"
+                )
+            self._cards_in_use[CARDS[card]] = card
+        return card
+
+    def new_source(self, seed: int, offset: int = 0) -> CardSource:
+        return CardSource(self.log.stream(seed, offset, self.gpu, self.torch_version))
+
+    def generator(self, card: int) -> CardGenerator:
+        """The card's default generator. On CUDA too its seed is random until it is set."""
+        if card not in self.generators:
+            source = self.sources.setdefault(card, self.new_source(secrets.randbits(53)))
+            self.generators.setdefault(card, CardGenerator.of(source, CARDS[card]))
+        return self.generators[card]
+
+    def owns(self, stream: Generator) -> bool:
+        """Whether it is a default generator's, which checkpointing restores."""
+        return any(source.stream is stream for source in self.sources.values())
+
+    # Devices. `marks` explains marks and signals.
+
+    def effective(self, mark: int) -> int:
+        """What a storage's mark means in this scope."""
+        return mark if marks.UNDECIDED <= mark < MOST_CARDS else marks.CPU
+
+    def card_shown(self, mark: int) -> int | None:
+        return mark if 0 <= mark < MOST_CARDS and self.shows_cards else None
+
+    def card_of(self, tensor: torch.Tensor) -> int | None:
+        """The card that the program sees this tensor on, if any."""
+        card = self.card_shown(self.effective(marks.mark_of(tensor)))
+        return card if card is not None and marks.is_really_on_cpu(tensor) else None
+
+    def signal(self, device: Any) -> torch.device:
+        """The form in which a device that the program names is passed to an operator."""
+        named = marks.as_device(device)
+        if named in self._cards_in_use:
+            return named
+        if named.type == "cuda" and self.shows_cards:
+            return CARDS[self.card_named(named)]
+        return marks.CPU_SIGNAL if named.type == "cpu" else named
+
+    def default_signal(self, function: str, size: object = None) -> torch.device:
+        """The signal for a call of one of PyTorch's factories that names no device."""
+        return self.signal("cuda") if self.default_type_is_cuda else marks.CPU_SIGNAL
+
+    def mark_signalled(self, device: torch.device) -> int | None:
+        """None for a device that is what it says, such as meta."""
+        if (card := self._cards_in_use.get(device)) is not None:
+            return card
+        if device.type == "cuda" and self.shows_cards:
+            return self.card_named(device)
+        if device.type != "cpu":
+            return None
+        return self.effective(marks.ASSUMED) if device == marks.ASSUMED_SIGNAL else self.cpu_mark
+
+    # Draws.
+
+    def source_of(self, op: OpOverload, named: Arguments, mark: int) -> CardSource | None:
+        """What a call on tensors with this mark draws from, or None for a generator of the CPU."""
+        given = named.get("generator")
+        if given is None:
+            return self.generator(mark).source if mark >= 0 else None
+        generator = generator_behind(given)
+        if (mark >= 0) != (generator is not None):
+            wanted, found = ("cuda", "cpu") if mark >= 0 else ("cpu", "cuda")
+            raise RuntimeError(
+                f"Expected a '{wanted}' device type for generator but found '{found}'"
+            )
+        return generator and generator.source_in(self)
+
+    def check(self, op: OpOverload, named: Arguments) -> None:
+        """Sees each draw that is about to be reproduced, and may raise Irreproducible."""
+        check_pipeline(self.torch_version)
+        shares_generator = rules(self.torch_version)["dtensor_shares_generator"]
+        if (
+            self.knows_devices
+            and not shares_generator
+            and calls_from(_private.DTENSOR_DISPATCH, _private.DTENSOR_API)
+        ):
+            raise Irreproducible(
+                f"PyTorch {self.torch_version} draws a DTensor from a generator of its own; draw a "
+                "plain tensor and distribute it, here and in the original program"
+            )
+
+    def _check_is_eager(self, op: OpOverload) -> None:
+        """A block promises the numbers of eager mode, and so runs compiled code."""
+        if self.knows_devices and in_compiled_code():
+            self.refuse(
+                f"cannot reproduce {name_of(op)} under torch.compile, which has a stream of its "
+                "own; do not compile it, here and in the original program",
+                "compile",
+                "It gets the numbers of eager mode, which a compiled original did not",
+            )
+
+    def _is_pytorchs(self, named: Arguments) -> bool:
+        return has_no_values(named) or (self.lenient and is_running(Scope._let_pytorch_draw))
+
+    def _let_pytorch_draw(
+        self, source: CardSource, reason: Irreproducible, original: Callable[[], Any]
+    ) -> Any:
+        """Its seed follows from the stream, so that the CPU's generator does not move."""
+        # cuDNN's masks differ from call to call while the offset stands still.
+        turn = self.log.left_to_torch - 1 if reason.increment == 0 else 0
+        saved = torch.default_generator.get_state()
+        try:
+            torch.default_generator.manual_seed(zlib.crc32(source.stream.get_state(), turn))
+            result = original()
+        finally:
+            torch.default_generator.set_state(saved)
+        # An unknown increment must still move the stream, or the next such draw would repeat.
+        source.skip(source.increment("fill") if reason.increment is None else reason.increment)
+        if reason.seeds_cudnn:
+            source.note_cudnn_seeded()
+        return result
+
+    def _draw_on_card(
+        self,
+        op: OpOverload,
+        mark: int,
+        source: CardSource,
+        reproduce: Callable[[], Any],
+        original: Callable[[], Any],
+    ) -> Any:
+        def run() -> Any:
+            try:
+                return reproduce()
+            except Irreproducible as reason:
+                known = reason.increment is not None
+                later = "and later draws are still" if known else "so later offsets no longer match"
+                self.refuse(
+                    f"cannot reproduce {name_of(op)}: {reason}",
+                    f"unsupported {known}",
+                    f"PyTorch draws it instead, {later} the GPU's",
+                )
+                return self._let_pytorch_draw(source, reason, original)
+
+        return self.log.on_card(name_of(op), max(mark, 0) % MOST_CARDS, source.stream, run)
+
+    def _draw_on_cpu(
+        self, op: OpOverload, args: Sequence[Any], kwargs: Arguments, named: Arguments
+    ) -> Any:
+        source, generator = self.cpu_source, named.get("generator") or torch.default_generator
+
+        def run() -> Any:
+            try:
+                if source is not None:
+                    return source.draw(generator, op, args, kwargs)
+            except Irreproducible as reason:
+                assert source is not None
+                machine = self.option("cpu", source.stream.cpu)
+                self.refuse(
+                    f"cannot reproduce {name_of(op)} for {machine} under PyTorch "
+                    f"{source.stream.torch_version}: {reason}",
+                    "unsupported on the CPU",
+                    "This machine draws it instead",
+                )
+            return op(*args, **kwargs)
+
+        return self.log.on_cpu(name_of(op), named, source.stream if source else None, run)
+
+    def draw(self, op: OpOverload, args: Sequence[Any], kwargs: Arguments, mark: int) -> Any:
+        """Runs an operator that is tagged as random, below autograd."""
+        named = bind(op, args, kwargs)
+        if not draws(op, named) or self._is_pytorchs(named):
+            return op(*args, **kwargs)
+        self._check_is_eager(op)
+        source = self.source_of(op, named, mark)
+        if source is None:
+            return self._draw_on_cpu(op, args, kwargs, named)
+        if (generator := named.get("generator")) is not None:
+            # Were PyTorch to draw instead, it would draw from this.
+            args = [None if value is generator else value for value in args]
+            kwargs = {name: None if v is generator else v for name, v in kwargs.items()}
+
+        def reproduce() -> Any:
+            self.check(op, named)
+            return dispatch.draw(source, op, args, kwargs)
+
+        return self._draw_on_card(op, mark, source, reproduce, lambda: op(*args, **kwargs))
+
+    def _attend_on_each_rank(self, op: OpOverload, call: Attention) -> Any:
+        """DTensor hands a fused kernel the local tensors, and shifts no offset for it."""
+        if choose(call, self.gpu, self.torch_version) == "math":
+            return attention.run_math(call)
+        share = attention.local_share(call)[0]
+        *args, scale, enable_gqa = vars(share).values()
+        y = self.run_composite(op, args, {"scale": scale, "enable_gqa": enable_gqa})
+        shape = (*call.query.shape[:-1], call.value.shape[-1])
+        return shards.wrap_like(y, call.query, dense_strides(shape, y.stride()), shape)
+
+    def run_composite(self, op: OpOverload, args: Sequence[Any], kwargs: Arguments) -> Any:
+        """Runs an operator that PyTorch takes apart differently on the CPU and on CUDA."""
+        named, mark = bind(op, args, kwargs), self.effective(marks.mark_of(args[0]))
+        call = Attention(**named) if op is composites.ATTENTION and mark >= 0 else None
+
+        def original() -> Any:
+            if call:
+                return attention.run_on_cpu(call)
+            return composites.run_original(op, *args, **kwargs)
+
+        if self._is_pytorchs(named):
+            return original()
+        if not draws(op, named):
+            return layouts.attend(call, self.gpu, self.torch_version) if call else original()
+        source = self.source_of(op, named, mark)
+        if source is None:
+            return original()
+        if self.knows_devices and shards.is_dtensor(args[0]):
+            if call and attention.draws(call):
+                return self._attend_on_each_rank(op, call)
+            if "feature" in name_of(op):
+                return original()  # Its noise is a DTensor that PyTorch makes on every device.
+
+        def reproduce() -> Any:
+            if call:
+                self._check_is_eager(op)
+                self.check(op, named)
+            return composites.run(op, named, source, original)
+
+        return self._draw_on_card(op, mark, source, reproduce, original)

@@ -4,10 +4,16 @@ import numpy as np
 import torch
 
 from .._generator import Generator as Stream
+from ._private import without_dispatch
 
 
 def as_tensor(state: bytes) -> torch.Tensor:
     return torch.from_numpy(np.frombuffer(state, np.uint8).copy())
+
+
+def state_bytes(generator: torch.Generator) -> bytes:
+    with without_dispatch():
+        return generator.get_state().numpy().tobytes()
 
 
 def read_state(state: torch.Tensor, gpu: str | None, torch_version: str) -> Stream:

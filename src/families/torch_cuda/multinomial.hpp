@@ -75,6 +75,7 @@ SAMEBITS_HD void order_winners(const SortEntry* winners, int64_t count, const St
 struct CdfPlan {
   /// The most rows that draw at once.
   static constexpr int64_t kGridRows = 65535;
+  static uint64_t increment(int64_t row_count) { return 4 * ceil_div(row_count, kGridRows); }
 
   Cursor cursor;
   int64_t rows;

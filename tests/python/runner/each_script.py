@@ -16,6 +16,6 @@ for path in sorted(Path(__file__).with_name("scripts").glob("*.py")):
         "script": path.stem,
         "offset": torch.cuda.default_generators[0].get_offset(),
         "cpu": hashlib.sha256(torch.get_rng_state().numpy()).hexdigest(),
-        "facts": repr(facts),
+        "facts": list(map(repr, facts if isinstance(facts, list) else [facts])),
     }
     print(json.dumps(outcome), flush=True)

@@ -24,11 +24,3 @@ def python(*arguments, status=0, env=None, **options):
 
 def run(*arguments, **options):
     return python(*RUN, *arguments, **options)
-
-
-def run_checks(name, *options):
-    """Runs the tests of a file in inside/, which need the whole process to be under the runner."""
-    # The tracer's folder is left off the path, where its kernels.py would pass for Hugging Face's.
-    pytest = ["-m", "pytest", "-q", "--tb=short", "--disable-warnings", "-opythonpath=tests/python"]
-    done = run(*options, *pytest, HERE / "inside" / name)
-    assert " passed" in done.stdout

@@ -4,12 +4,11 @@ import json
 
 import pytest
 import torch
-import torch.nn.functional as F
 import traced
 from runner_helpers import HERE, run
 
-from samebits.torch import _layouts
-from samebits.torch._attention_choice import Attention
+from samebits.torch._draws import layouts
+from samebits.torch._draws.attention_choice import Attention
 
 
 def test_strides_are_the_traced_ones():
@@ -27,7 +26,7 @@ def test_values_and_gradients_are_the_cpus():
 def test_group_norm_was_row_major(version, differs):
     op = torch.ops.aten.native_group_norm.default
     args = torch.ones(2, 6, 8, 4).movedim(3, 1), None, None, 2, 4, 48, 2, 1e-5
-    assert _layouts.differs(op, args, op(*args), version) == differs
+    assert layouts.follow(op, args, op(*args), version)[0].is_contiguous() == differs
 
 
 @pytest.mark.parametrize(("channels", "strides"), [(4, (48, 48, 8, 1)), (8, (96, 48, 8, 1))])
@@ -37,10 +36,9 @@ def test_only_a_result_in_another_order_is_copied(channels, strides):
         (torch.ones(2, 3, 4, channels).movedim(3, 1), 2),
     )
     result = op(*args)
-    is_moved = _layouts.differs(op, args, result, "2.10")
-    followed = _layouts.follow(op, args, {}, result, "2.10")
+    followed = layouts.follow(op, args, result, "2.10")
     assert followed.stride() == strides
-    assert (followed is not result) == is_moved == (channels > 4)
+    assert (followed is not result) == (channels > 4)
 
 
 # From traces of 2.16, in which the H100 takes cuDNN. Without a capability the back end is unknown.
@@ -51,6 +49,5 @@ def test_only_a_result_in_another_order_is_copied(channels, strides):
 def test_attention_on_other_cards(gpu, value_size, strides):
     q = torch.ones(3, 64, 2, 128, dtype=torch.bfloat16).transpose(1, 2)
     v = torch.ones(3, 2, 64, value_size, dtype=torch.bfloat16)
-    y = F.scaled_dot_product_attention(q, q, v).contiguous()
     call = Attention(q, q, v, None, 0.0, False, None, False)
-    assert _layouts.follow_attention(call, y, gpu, "2.16").stride() == strides
+    assert layouts.attend(call, gpu, "2.16").stride() == strides

@@ -43,7 +43,9 @@ def test_a_bad_log_runs_nothing_and_loses_nothing(script, tmp_path):
     assert done.stderr.startswith("samebits.run: ") and "absent/log" in done.stderr
 
 
-@pytest.mark.parametrize("form", [["script.py"], ["-m", "script"]], ids=" ".join)
+@pytest.mark.parametrize(
+    "form", [["script.py"], ["-m", "script"], ["-c", "exec(open('script.py').read())"]], ids=len
+)
 def test_arguments_imports_and_exit_status(script, tmp_path, form):
     script("", "neighbour.py")
     script("import sys, neighbour; print(__name__, sys.argv[1:]); sys.exit(3)")
@@ -161,6 +163,24 @@ def test_children_follow(script, tmp_path):
     done = run(path, env={"PYTHONPATH": str(tmp_path), "CUDA_VISIBLE_DEVICES": ""})
     assert "cuda:0 tensor([0.1940, 2.1614], device='cuda:0')\n" in done.stdout
     assert "their own hook\nNVIDIA A100-SXM4-40GB\n" in done.stdout
+
+
+def test_a_console_script(script, tmp_path):
+    script("import torch\ndef test_card(): assert torch.cuda.get_device_name()", "test_card.py")
+    assert "1 passed" in run("pytest", "-q", "test_card.py", cwd=tmp_path).stdout
+
+
+def test_a_child_with_an_environment_of_its_own_stays_in_the_run(script):
+    path = script("""\
+        import os, subprocess, sys, torch
+        code = "import torch; torch.manual_seed(0); print(torch.randn(1, device='cuda'))"
+        subprocess.run([sys.executable, "-c", code], env={"PYTHONPATH": "."}, check=True)
+        os.system(f'PYTHONPATH=. {sys.executable} -c "{code}"')
+        list(torch.utils.data.DataLoader(range(3), num_workers=1, collate_fn=torch.rand))
+    """)
+    done = run(path)
+    assert done.stdout == "tensor([-0.9247], device='cuda:0')\n" * 2
+    assert done.stderr.endswith("1 on the CPU; in children: 2 on cuda, 3 on the CPU\n")
 
 
 def test_a_checkpoint_from_a_gpu_resumes(script, tmp_path):

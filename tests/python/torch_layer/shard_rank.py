@@ -161,6 +161,12 @@ def check_sampling(mesh, world):
 
 def check_fully_shard(mesh):
     with replay():
+        whole = fully_shard(nn.Sequential(nn.Linear(64, 51)), mesh=mesh)
+        whole(torch.ones(64)).sum().backward()
+    assert_same_bits(
+        whole[0].weight.full_tensor(), direct().uniform((51, 64), -1 / 8, 1 / 8, dtype=F32)
+    )
+    with replay():
         with torch.device("meta"):
             model = fully_shard(nn.Linear(64, 51), mesh=mesh)
         model.to_empty(device="cpu").reset_parameters()

@@ -10,7 +10,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 import samebits as sb
 from samebits._releases import nearest_known
-from samebits.torch._attention_choice import Attention, choose
+from samebits.torch._draws.attention_choice import Attention, choose
 
 STORED = load("attention_choices")
 LETTERS = {"f": "flash", "e": "efficient", "m": "math", "c": "cudnn"}

@@ -184,7 +184,8 @@ def test_a_bad_p_is_named(p):
 
 
 @pytest.mark.parametrize("mode", [torch.enable_grad, torch.inference_mode])
-def test_cpu_autocast_warns(mode):
+def test_cpu_autocast_is_refused(mode):
     q = sample(B, H, L, D)
-    with replay(), mode(), torch.autocast("cpu"), pytest.warns(UserWarning, match="autocast"):
+    refused = pytest.raises(NotImplementedError, match=r'autocast\("cuda"\)')
+    with replay(), mode(), torch.autocast("cpu"), refused:
         F.scaled_dot_product_attention(q, q, q, dropout_p=0.5)

@@ -45,7 +45,10 @@ CALLS = {
         lambda g: g.normal(S, dtype=F64),
     ),
     "normal_": (lambda: empty().normal_(2, 3), lambda g: g.normal(S, 2, 3, dtype=F32)),
-    "normal size": (lambda: torch.normal(2, 3, S), lambda g: g.normal(S, 2, 3, dtype=F32)),
+    "normal size": (
+        lambda: torch.normal(2, 3, S, device="cpu"),
+        lambda g: g.normal(S, 2, 3, dtype=F32),
+    ),
     "normal size out": (lambda: torch.normal(0, 1, S, out=empty()), normal),
     "normal functional": (lambda: torch.ops.aten.normal_functional(empty()), normal),
     "rand": (lambda: torch.rand(S), uniform),

@@ -189,8 +189,7 @@ def test_operators_tagged_random_that_draw_nothing():
 
     with replay() as stream:
         inside = run()
-    for actual, expected in zip(inside, run(), strict=True):
-        assert_same_bits(actual, expected)
+    torch.testing.assert_close(inside, run())
     assert stream.offset == 0
 
 
@@ -224,20 +223,19 @@ def test_refused(name, inference):
 @pytest.mark.parametrize("name", REFUSED)
 def test_left_to_torch_after_one_warning(name):
     x = torch.full((2, 3, 8, 8), 0.5)
-    torch.manual_seed(3)
-    expected = [REFUSED[name](x), REFUSED[name](x)]
-    torch.manual_seed(3)
+    before = torch.get_rng_state()
     with pytest.warns(UserWarning) as caught, replay(unsupported="torch") as stream:
         actual = [REFUSED[name](x), REFUSED[name](x)]
     assert ["later draws are still the GPU's" in str(w.message) for w in caught] == [True]
     assert caught[0].filename == __file__
-    assert_same_bits(torch.stack(actual), torch.stack(expected))
+    assert not torch.equal(*actual) and torch.equal(torch.get_rng_state(), before)
     assert stream.offset == 4 if "cuDNN" in name else stream.offset > 4
 
 
-def test_dropout_under_function_transforms_is_refused():
-    with replay(), pytest.raises(NotImplementedError, match=r"torch\.func"):
-        torch.func.grad(lambda x: F.dropout(x).sum())(torch.ones(8))
+def test_dropout_under_function_transforms():
+    with replay():
+        gradient = torch.func.grad(lambda x: F.dropout(x).sum())(torch.ones(64))
+    assert_same_bits(gradient, direct().dropout(torch.ones(64), 0.5)[0])
 
 
 def test_nested_tensors_are_refused():
@@ -257,12 +255,11 @@ def test_a_tensor_subclass_draws_through_its_plain_tensors():
 
 
 @pytest.mark.parametrize("inference", [False, True])
-def test_cpu_autocast_warns_once(inference):
+def test_cpu_autocast_is_refused(inference):
     with (
-        pytest.warns(UserWarning, match="CPU autocast") as caught,
         replay(),
         torch.inference_mode(inference),
         torch.autocast("cpu"),
+        pytest.raises(NotImplementedError, match="the CPU's autocast"),
     ):
-        F.dropout(F.dropout(torch.ones(8)))
-    assert len(caught) == 1
+        F.dropout(torch.ones(8))

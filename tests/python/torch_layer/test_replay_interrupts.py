@@ -10,7 +10,8 @@ from collections import Counter
 import pytest
 import torch
 import torch.nn.functional as F
-from torch_layer_helpers import GPU, SEED, assert_same_bits, direct, patched_things, replay
+from scope_helpers import MODULES, ON_A_GPU, state_of_pytorch
+from torch_layer_helpers import GPU, SEED, assert_same_bits, direct, replay
 
 import samebits as sb
 
@@ -69,22 +70,27 @@ def in_a_block():
             torch.rand(1)
 
 
+def emulating():
+    with sb.torch.emulate("A100"):
+        F.dropout(torch.randn(4).cuda())
+
+
 def with_a_generator():
     torch.randn(4, generator=sb.torch.generator(SEED, GPU))
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
-@pytest.mark.parametrize("program", [in_a_block, with_a_generator])
+@pytest.mark.parametrize("program", [in_a_block, emulating, with_a_generator])
 def test_everything_is_restored(program):
     program()
-    before, count = patched_things(), 0
+    everything, before, count = state_of_pytorch(), state_of_pytorch(MODULES), 0
     expected = torch.randn(4, generator=torch.Generator().manual_seed(3))
     for place in interrupts(program):
-        assert patched_things() == before, place
+        assert state_of_pytorch(MODULES) == before, place
         torch.manual_seed(3)
         assert torch.equal(torch.randn(4), expected), place
         count += 1
-    assert count > 200
+    assert count > 200 and state_of_pytorch() == everything
     other = threading.Thread(target=in_a_block, daemon=True)
     other.start()
     other.join(20)
@@ -120,3 +126,11 @@ def test_the_block_of_another_generator_stays_open():
 
     for place in interrupts(checked):
         assert torch._C._len_torch_dispatch_stack() == 0, place
+
+
+def test_a_scope_goes_on_after_an_interrupt_that_is_caught():
+    with sb.torch.emulate("A100"):
+        x = torch.ones(4, device="cuda")
+        for place in interrupts(lambda: F.dropout(torch.randn(4, device=x.device))):
+            torch.manual_seed(42)
+            assert torch.randn(4, device=x.device).tolist() == ON_A_GPU, place

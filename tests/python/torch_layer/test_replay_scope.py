@@ -9,12 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 import torch.nn.functional as F
+from scope_helpers import state_of_pytorch
 from torch import nn
 from torch.cuda import get_rng_state as imported_get_rng_state
 from torch.cuda import manual_seed_all as imported_manual_seed_all
 from torch.utils import data
 from torch.utils.checkpoint import checkpoint
-from torch_layer_helpers import GPU, SEED, assert_same_bits, direct, patched_things, replay, sample
+from torch_layer_helpers import GPU, SEED, assert_same_bits, direct, replay, sample
 
 import samebits as sb
 
@@ -151,14 +152,11 @@ def test_saved_state_holds_the_stream_and_the_cpu_generator():
             own = torch.randn(9)
         return torch.cat([own, torch.randn(9)])
 
-    with pytest.warns(UserWarning, match="moved the stream too"), replay():
+    with replay():
         torch.rand(3)
         state = torch.get_rng_state()
-        first = draw()
-        torch.manual_seed(1)
-        torch.set_rng_state(state)
         with torch.random.fork_rng(devices=[0]):
-            assert_same_bits(draw(), first)
+            first = draw()
         assert_same_bits(draw(), first)
     with sb.torch.replay(GPU, 1234):
         torch.set_rng_state(state)
@@ -168,7 +166,7 @@ def test_saved_state_holds_the_stream_and_the_cpu_generator():
 def test_a_state_from_outside_sets_only_the_cpu_generator():
     state = torch.get_rng_state()
     expected = torch.randn(9)
-    with pytest.warns(UserWarning, match="CPU's alone"), replay(offset=8) as stream:
+    with replay(offset=8) as stream:
         torch.set_rng_state(state)
         with sb.torch.host():
             assert_same_bits(torch.randn(9), expected)
@@ -215,10 +213,10 @@ def test_cuda_state_is_the_stream():
         assert (stream.seed, stream.offset) == (SEED, 8)
 
 
-@pytest.mark.parametrize("call", [lambda: imported_manual_seed_all(1), imported_get_rng_state])
-def test_cuda_functions_imported_by_name_are_refused(call):
-    with replay(), pytest.raises(NotImplementedError, match="by name"):
-        call()
+def test_cuda_functions_imported_by_name():
+    with replay():
+        imported_manual_seed_all(1)
+        assert imported_get_rng_state().view(torch.int64).tolist() == [1, 0]
 
 
 def loss_of(x, reentrant):
@@ -261,12 +259,13 @@ def test_a_checkpoint_cannot_be_recomputed_after_its_block(reentrant):
 
 
 def test_an_exception_restores_everything():
-    block = replay()
-    expected, before = on_own_generator(host_program), patched_things()
+    with (block := replay()):
+        pass
+    expected, before = on_own_generator(host_program), state_of_pytorch()
     with pytest.raises(KeyError), block, sb.torch.host(), replay():
-        assert patched_things() != before
+        assert state_of_pytorch() != before
         raise KeyError
-    assert patched_things() == before
+    assert state_of_pytorch() == before
     assert_same_bits(host_program(), expected)
 
 
@@ -282,24 +281,12 @@ def test_the_innermost_block_draws():
         assert_same_bits(F.dropout(torch.ones(64)), direct().dropout(torch.ones(64), 0.5)[0])
 
 
-def test_other_threads_keep_torch_and_that_is_reported():
-    expected = on_own_generator(host_program)
-    with (
-        pytest.warns(UserWarning, match="another thread") as caught,
-        replay() as stream,
-        ThreadPoolExecutor(1) as pool,
-    ):
-        assert_same_bits(pool.submit(host_program).result(60), expected)
-    assert (stream.offset, caught[0].filename) == (0, __file__)
-
-
-def test_draws_inside_a_custom_operator_are_reported():
-    @torch.library.custom_op("samebits_tests::jitter", mutates_args=())
-    def jitter(x: torch.Tensor) -> torch.Tensor:
-        return x + torch.randn_like(x)
-
-    with pytest.warns(UserWarning, match="custom operator"), replay():
-        jitter(torch.ones(3))
+def test_a_thread_joins_the_block_and_not_the_host_code_of_another():
+    with replay(), ThreadPoolExecutor(1) as pool:
+        pool.submit(int).result(60)
+        with sb.torch.host():
+            y = pool.submit(torch.randn, 9).result(60)
+    assert_same_bits(y, direct().normal(9, dtype=F32))
 
 
 def test_each_thread_can_have_its_own_block():

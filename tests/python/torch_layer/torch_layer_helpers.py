@@ -34,20 +34,3 @@ def sample(*shape, dtype=torch.float32, seed=99):
 def in_memory(tensor):
     """The elements of a dense tensor, as they lie."""
     return tensor.as_strided((tensor.numel(),), (1,))
-
-
-def patched_things():
-    """Whatever a block changes in PyTorch."""
-    dumps = [torch._C._dispatch_dump(f"aten::{name}") for name in ("dropout", "lstm.input")]
-    owners = (
-        torch.random,
-        torch.cuda,
-        torch.cuda.random,
-        torch.distributed.tensor._api,
-        torch.utils._python_dispatch,
-        torch.nn.init,
-        torch.nn.modules.conv._ConvNd,
-        torch._ops.HigherOrderOperator,
-    )
-    names = [{name: id(value) for name, value in vars(owner).items()} for owner in owners]
-    return dumps, names, torch._dynamo.eval_frame._stance, torch._C._len_torch_dispatch_stack()

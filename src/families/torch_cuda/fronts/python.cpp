@@ -5,6 +5,7 @@
 #include <nanobind/stl/string_view.h>
 
 #include "families/torch_cuda/gpus.hpp"
+#include "families/torch_cuda/ops/increments.hpp"
 #include "families/torch_cuda/unfused_dropout.hpp"
 
 namespace samebits::python {
@@ -28,6 +29,13 @@ void bind_torch_cuda_by_hand(nb::module_& module) {
            })
       .def("offset", [](const Held& self) { return self.offset(); })
       .def("gpu", [](const Held& self) { return self.gpu(); })
+      .def("increment_of",
+           [](Held& self, std::string_view kernel, handle shape, std::string_view dtype) {
+             const Shape sizes = Argument(kernel, "shape", shape).shape();
+             return detail::guarded(kernel, [&] {
+               return increment_of(GeneratorLease(self), kernel, sizes, parse_dtype(dtype));
+             });
+           })
       .def(
           "set_offset",
           [](Held& self, handle offset) {
@@ -57,6 +65,7 @@ void bind_torch_cuda_by_hand(nb::module_& module) {
     for (const Gpu& gpu : gpus()) all.append(as_tuple(gpu));
     return all;
   });
+  module.def("native_dropout_probability", &native_dropout_probability);
   module.def(
       "unfused_steps", [](std::string_view version, std::string_view dtype, double p, bool alpha) {
         const UnfusedSteps steps = detail::guarded("dropout", [&] {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "families/torch_cuda/generated/bodies.hpp"
+#include "families/torch_cuda/ops/increments.hpp"
 #include "families/torch_cuda/tasks.hpp"
 
 namespace samebits::detail::torch_cuda {
@@ -55,8 +56,7 @@ Tensor draw_attention_dropout_mask(GeneratorLease& lease, const Shape& shape, do
   Tensor mask = call.allocate({packed_mask_bytes(count)}, DType::UInt8);
 
   const auto rounded = static_cast<float>(p);
-  const uint64_t increment = flash ? uint64_t{kFlashBlocks} * shape[0] * shape[1] : whole;
-  const Cursor cursor = lease.reserve(p > 0 && whole > 0 ? increment : 0);
+  const Cursor cursor = lease.reserve(p > 0 && whole > 0 ? attention_increment(flash, shape) : 0);
   if (p == 0 || rounded == 1) {
     call.run(ConstantMask{p == 0, count, mask});
     return mask;

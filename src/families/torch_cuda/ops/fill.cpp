@@ -31,12 +31,16 @@ void check_layout_of_out(const Call& call, const Shape& shape, const Tensor& out
 
 FillLayout fill_layout(const GeneratorLease& lease, const AnyDistribution& distribution,
                        int64_t count) {
+  return fill_layout(lease, as_distribution(distribution), uses_fill_kernel(distribution), count);
+}
+
+FillLayout fill_layout(const GeneratorLease& lease, const Distribution& distribution,
+                       bool in_pieces, int64_t count) {
   const TorchRelease& release = lease.release();
-  const auto [dtype, lanes] = as_distribution(distribution);
+  const auto [dtype, lanes] = distribution;
 
   const int64_t resident = lease.resident_threads(count);
-  const int64_t largest =
-      uses_fill_kernel(distribution) ? largest_piece(item_size(dtype)) : INT64_MAX;
+  const int64_t largest = in_pieces ? largest_piece(item_size(dtype)) : INT64_MAX;
   const bool reserves_less =
       count > lanes * resident && lanes == 2 &&
       !release.follows("reserves_by_lanes", lease.advances() || count > largest);

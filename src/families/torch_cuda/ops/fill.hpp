@@ -11,6 +11,9 @@ namespace samebits::detail::torch_cuda {
 /// The layout of `count` elements. It throws if PyTorch has no result, and reserves nothing.
 FillLayout fill_layout(const GeneratorLease& lease, const AnyDistribution& distribution,
                        int64_t count);
+/// `in_pieces` says whether a tensor above 2 GiB takes several launches.
+FillLayout fill_layout(const GeneratorLease& lease, const Distribution& distribution,
+                       bool in_pieces, int64_t count);
 
 /// Draws a tensor, or a region of one. Call it after the other checks. `moments` is null unless
 /// normal's mean or std is a tensor, which is applied after the fill.

@@ -89,7 +89,7 @@ void multinomial_cdf(const Call& call, GeneratorLease& lease, const Tensor& weig
     fail_unsupported("num_samples must leave PyTorch's thread index below 2^31, got ", samples,
                      " for ", rows, " rows; draw them in several calls, on the GPU too");
   }
-  const CdfPlan plan{lease.reserve(4 * ceil_div(rows, CdfPlan::kGridRows)), rows, columns, samples,
+  const CdfPlan plan{lease.reserve(CdfPlan::increment(rows)), rows, columns, samples,
                      scan_piece(lease.release(), rows, columns)};
   if (rows == 1) return cdf_of_single_row(call, plan, weights, y);
   if (!call.run(MultinomialCdf{plan, weights, y})) fail_for_weights(call, weights, true);

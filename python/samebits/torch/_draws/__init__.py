@@ -1,0 +1,1 @@
+"""What each of PyTorch's random operators does on a card, and on a named kind of CPU."""

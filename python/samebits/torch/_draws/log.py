@@ -1,0 +1,211 @@
+"""Counts the draws, and describes each in the log."""
+
+import collections
+import functools
+import inspect
+import json
+import linecache
+import math
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from ... import torch_cpu
+from ..._generator import Generator
+from .._callers import is_installed, program_frames
+from .._release import installed
+from .._state import state_bytes
+from .blockwise import NO_ELEMENTS
+from .cpu import this_machine
+from .cpu_position import CpuPositions
+from .log_file import LogFile
+
+#: More words than any of PyTorch's samplers takes for one element, on average.
+_MOST_WORDS_EACH = 64
+
+Call = dict[str, Any]
+
+
+class _ThisThread(threading.local):
+    #: The calls of samebits that the running operator of PyTorch's has come to, if one is running.
+    calls: list[Call] | None = None
+
+
+_this_thread = _ThisThread()
+
+
+def _plain(value: Any) -> Any:
+    """As JSON has it. Of an array, only the shape and the dtype."""
+    if isinstance(value, torch.Tensor):
+        return {
+            "shape": None if value.is_nested else list(value.shape),
+            "dtype": _plain(value.dtype),
+        }
+    if isinstance(value, torch.dtype | torch.layout | torch.memory_format):
+        return str(value).removeprefix("torch.")
+    if isinstance(value, slice):
+        return [value.start, value.stop]
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _noting(method: Callable[..., Any]) -> Callable[..., Any]:
+    signature = inspect.signature(method)
+
+    @functools.wraps(method)
+    def call(stream: Any, *args: Any, **kwargs: Any) -> Any:
+        offset = getattr(stream, "offset", None)
+        result = method(stream, *args, **kwargs)
+        given = signature.bind(stream, *args, **kwargs).arguments
+        region = given.get("region") or ()
+        unsaid = ["self", "out"]
+        is_whole = isinstance(region, tuple) and all(part == slice(None) for part in region)
+        if is_whole or region is NO_ELEMENTS:
+            unsaid += ["region", "global_shape"]
+        arguments = {name: _plain(value) for name, value in given.items() if name not in unsaid}
+        if _this_thread.calls is not None:
+            _this_thread.calls.append(
+                {"offset": offset, "function": method.__name__, "arguments": arguments}
+            )
+        return result
+
+    return call
+
+
+def _as_ordinary(stream: Any) -> tuple[Any, ...]:
+    kind: Any = type(stream).__base__
+    return kind, *kind.__reduce__(stream)[1:]
+
+
+@functools.cache
+def _noting_stream(kind: Any) -> Any:
+    # The methods that draw are those that can fill an array, or a region of one.
+    methods = {
+        name: _noting(method)
+        for name, method in inspect.getmembers(kind, inspect.isfunction)
+        if {"out", "region"} & inspect.signature(method).parameters.keys()
+    }
+    # A copy or a pickle of the stream is an ordinary generator.
+    return type("Generator", (kind,), {**methods, "__reduce__": _as_ordinary})
+
+
+def _collecting(calls: list[Call], run: Callable[[], Any]) -> Any:
+    outer = _this_thread.calls
+    try:
+        try:
+            _this_thread.calls = calls
+            return run()
+        finally:
+            _this_thread.calls = outer
+    finally:
+        _this_thread.calls = outer  # Again, in case Ctrl-C came during the first.
+
+
+def _operator_arguments(named: dict[str, Any]) -> dict[str, Any]:
+    """Those of PyTorch's operator that decide its values. A tensor's strides do too."""
+    arguments = {}
+    for name, value in named.items():
+        if value is not None and name not in ("generator", "device", "pin_memory"):
+            arguments[name] = _plain(value)
+            if isinstance(value, torch.Tensor) and arguments[name]["shape"] is not None:
+                arguments[name]["strides"] = value.layout is torch.strided and value.stride()
+    return arguments
+
+
+def _lines() -> dict[str, str]:
+    """The user's own line, and the line of a library that it led to."""
+    found: dict[str, str] = {}
+    for frame in program_frames():
+        path = frame.f_code.co_filename
+        line, code = f"{path}:{frame.f_lineno}", linecache.getline(path, frame.f_lineno).strip()
+        if not is_installed(path):
+            return {"source": line, "code": code, **found}
+        found = found or {"library": line, "library_code": code}
+    return {"source": found.get("library", ""), "code": found.get("library_code", "")}
+
+
+class DrawLog:
+    def __init__(self, file: LogFile | None = None) -> None:
+        self.file = file
+        #: The draws on each card, and under None those on the CPU.
+        self.counts: collections.Counter[int | None] = collections.Counter()
+        self.left_to_torch = 0
+        self._cpu_positions = CpuPositions()
+
+    def count(self, card: int | None) -> None:
+        self.counts[card] += 1
+
+    def count_left_to_torch(self) -> None:
+        self.left_to_torch += 1
+
+    def stream(self, seed: int, offset: int, gpu: str | None, torch_version: str) -> Generator:
+        kind = _noting_stream(Generator) if self.file else Generator
+        return kind(seed, offset, gpu, torch_version)
+
+    def cpu_stream(self, cpu: str, torch_version: str) -> torch_cpu.Generator:
+        kind = _noting_stream(torch_cpu.Generator) if self.file else torch_cpu.Generator
+        return kind(0, cpu, torch_version)
+
+    def _write(self, operator: str, result: Any, device: str, fields: dict[str, Any]) -> None:
+        assert self.file is not None
+        tensor = result[0] if isinstance(result, list | tuple) else result
+        record = {"operator": operator, **_plain(tensor), "device": device, **fields, **_lines()}
+        if "RANK" in os.environ:
+            record["rank"] = os.environ["RANK"]
+        if multiprocessing.parent_process() is not None:
+            record["process"] = multiprocessing.current_process().name
+        self.file.write(json.dumps(record, default=str).encode() + b"\n")
+
+    def on_cpu(
+        self,
+        operator: str,
+        named: dict[str, Any],
+        stream: torch_cpu.Generator | None,
+        run: Callable[[], Any],
+    ) -> Any:
+        """Runs a draw on the CPU. `stream` makes it if it can, and otherwise PyTorch does."""
+        if not self.file:
+            result = run()
+            self.count(None)
+            return result
+        generator = named.get("generator") or torch.default_generator
+        before, calls = state_bytes(generator), list[Call]()
+        result = _collecting(calls, run)
+        self.count(None)
+        sizes = [t.numel() for t in (result, *named.values()) if isinstance(t, torch.Tensor)]
+        most_words = _MOST_WORDS_EACH * sum(sizes)
+        fields = self._cpu_positions.describe(before, state_bytes(generator), most_words)
+        if stream is not None and calls:
+            fields |= {"cpu": stream.cpu, "torch_version": stream.torch_version}
+        else:
+            fields |= {"cpu": this_machine(), "torch_version": installed()}
+        if len(calls) == 1:
+            fields |= calls[0]
+        else:
+            fields |= {"function": None, "arguments": _operator_arguments(named)}
+        self._write(operator, result, "cpu", fields)
+        return result
+
+    def on_card(self, operator: str, card: int, stream: Generator, run: Callable[[], Any]) -> Any:
+        """Runs a draw on a card. The draws that it is made of count as one."""
+        if _this_thread.calls is not None:
+            return run()
+        start, left_to_torch, calls = stream.offset, self.left_to_torch, list[Call]()
+        result = _collecting(calls, run)
+        if stream.offset == start and self.left_to_torch == left_to_torch:
+            return result
+        self.count(card)
+        if self.file:
+            calls = calls or [{"offset": start, "function": None}]
+            ends = [*(call["offset"] for call in calls[1:]), stream.offset]
+            for call, end in zip(calls, ends, strict=True):
+                span = {"offset": call["offset"], "increment": (end - call["offset"]) % 2**64}
+                rules = {"gpu": stream.gpu, "torch_version": stream.torch_version}
+                fields = {"seed": stream.seed, **span, **rules, **call}
+                self._write(operator, result, f"cuda:{card}", fields)
+        return result

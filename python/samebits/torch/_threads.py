@@ -1,0 +1,209 @@
+"""Which scope a call belongs to.
+
+Each thread that is in a scope has one dispatch mode, which lists its open scopes. Tasks and Python
+generators take turns on one thread, so the scope that was opened last may be asleep.
+"""
+
+import asyncio
+import contextvars
+import inspect
+import threading
+from collections.abc import Callable, Generator
+from types import FrameType
+from typing import TYPE_CHECKING, Any
+
+from . import _private
+from ._callers import callers
+from ._changes import Changes
+from ._modes import set_stack
+from ._private import mode_at, mode_count
+
+if TYPE_CHECKING:
+    from ._scope import Scope
+
+_RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_inherited: contextvars.ContextVar[tuple["Entry", ...]] = contextvars.ContextVar(
+    "samebits.torch", default=()
+)
+
+
+def _resumable_frames() -> set[FrameType]:
+    return {frame for frame in callers() if frame.f_code.co_flags & _RESUMABLE}
+
+
+def _running_task() -> "asyncio.Task[Any] | None":
+    try:
+        return asyncio.current_task()
+    except RuntimeError:
+        return None
+
+
+class Entry:
+    """One opening of a scope, and the code that it covers."""
+
+    def __init__(self, scope: "Scope", covers_all_tasks: bool) -> None:
+        #: The scope in charge. A checkpoint that is recomputed swaps in that of its forward pass.
+        self.scope = self.opened_scope = scope
+        self.is_open = True
+        self.frames = set() if covers_all_tasks else _resumable_frames()
+        self.task = None if covers_all_tasks else _running_task()
+        self.thread = threading.get_ident()
+        if self.task is not None:
+            _inherited.set((*(entry for entry in _inherited.get() if entry.is_open), self))
+
+    def close(self) -> None:
+        self.is_open, self.frames, self.task = False, set(), None
+
+    def is_awake(self) -> bool:
+        """A task's scope covers the tasks that it starts, and not those beside it."""
+        task = self.task
+        return self.is_open and (
+            task is None
+            or task.done()
+            or self.thread != threading.get_ident()
+            or self in _inherited.get()
+        )
+
+
+class ThreadMode(_private.BareMode):
+    """What a thread knows of its scopes. A place derives its dispatch mode from this."""
+
+    def __init__(self, entries: tuple[Entry, ...] = ()) -> None:
+        super().__init__()
+        self.entries = entries
+        #: The current card, and each card's current CUDA stream.
+        self.card = 0
+        self.cuda_streams: dict[int, Any] = {}
+        self.outer_cuda_streams: list[Any] = []
+
+    def awake(self) -> list[Entry]:
+        """The entries that cover the running code, from the outermost to the one in charge."""
+        awake = [entry for entry in self.entries if entry.is_awake()]
+        chosen = len(awake) - 1
+        running = _resumable_frames() if any(entry.frames for entry in awake[:-1]) else set()
+        for earlier in reversed(range(chosen)):
+            # Its generator runs now, and slept when the later scope was opened.
+            if (awake[earlier].frames & running) - awake[chosen].frames:
+                chosen = earlier
+        return awake[: chosen + 1]
+
+    def scope(self) -> "Scope | None":
+        if len(self.entries) == 1 and (entry := self.entries[0]).task is None:
+            return entry.scope if entry.is_open else None
+        awake = self.awake()
+        return awake[-1].scope if awake else None
+
+
+class _ThisThread(threading.local):
+    mode: ThreadMode | None = None
+    #: The stack of modes to return to, until it has been restored.
+    stack: list[Any] | None = None
+
+
+_this_thread = _ThisThread()
+
+
+def _mode_on_the_stack() -> Any:
+    index = mode_count()
+    while index:
+        index -= 1
+        if isinstance(mode := mode_at(index), ThreadMode):
+            return mode
+    return None
+
+
+def thread_mode() -> Any:
+    """This thread's mode, or None. The stack of modes follows a backward pass to other threads."""
+    return _this_thread.mode or _mode_on_the_stack()
+
+
+def current() -> "Scope | None":
+    """The scope in charge of the running code."""
+    mode: ThreadMode | None = _this_thread.mode or _mode_on_the_stack()
+    return None if mode is None else mode.scope()
+
+
+def watching() -> "Scope | None":
+    """The scope in charge, if its mode would see an operator now.
+
+    PyTorch takes a mode off the stack while that mode runs. So the stand-ins that ask this leave
+    tensors as they really are in samebits' own kernels.
+    """
+    mode: ThreadMode | None = _mode_on_the_stack()
+    return None if mode is None else mode.scope()
+
+
+def showing_cards() -> "Scope | None":
+    """The scope in charge, unless it leaves `torch.cuda` to a real card."""
+    scope = current()
+    return scope if scope is not None and scope.shows_cards else None
+
+
+def _include_autocast(included: bool) -> None:
+    """A real CUDA tensor brings this dispatch key with it."""
+    _private.include_key(_private.Key.AutocastCUDA, included)
+
+
+def enter(entry: Entry, make_mode: Callable[[], ThreadMode]) -> None:
+    mode = thread_mode()
+    if mode is None:
+        mode = _this_thread.mode = make_mode()
+        _private.push_mode(mode)
+        _include_autocast(True)
+    mode.entries = (*mode.entries, entry)
+
+
+def _remove_mode() -> None:
+    """Takes this thread's mode off the stack, wherever it is there. It may be repeated."""
+    if _this_thread.stack is None:
+        modes = _private.dispatch_modes()
+        _this_thread.stack = [mode for mode in modes if mode is not _this_thread.mode]
+    set_stack(_this_thread.stack)
+    _include_autocast(False)
+    _this_thread.mode = _this_thread.stack = None
+
+
+def leave(entry: Entry) -> None:
+    """It may be repeated, and may follow an `enter` that did not finish."""
+    entry.close()
+    if (mode := thread_mode()) is None:
+        return
+    mode.entries = tuple(other for other in mode.entries if other.is_open)
+    if not mode.entries and mode is _this_thread.mode:
+        _remove_mode()
+
+
+def entered(scope: "Scope") -> Generator[None, None, None]:
+    """The steps of a `with` statement for a part of a scope that is open."""
+    entry = Entry(scope, covers_all_tasks=False)
+    try:
+        try:
+            enter(entry, ThreadMode)
+            yield
+        finally:
+            leave(entry)
+    finally:
+        leave(entry)  # Again, in case Ctrl-C came during the first.
+
+
+def _start(scope: "Scope", original: Callable[..., Any], thread: threading.Thread) -> Any:
+    """A thread joins the scopes of the code that starts it."""
+    parent = thread_mode()
+    mode, run = type(parent)(tuple(parent.awake())), thread.run
+
+    def run_in_the_scopes() -> None:
+        del vars(thread)["run"]
+        try:
+            _this_thread.mode = mode
+            _private.push_mode(mode)
+            _include_autocast(True)
+            run()
+        finally:
+            _remove_mode()
+
+    vars(thread)["run"] = run_in_the_scopes
+    return original(thread)
+
+
+def install(changes: Changes) -> None:
+    changes.wrap(threading.Thread, "start", _start, current)

@@ -1,0 +1,34 @@
+"""`pytest --samebits-gpu NAME` runs the tests in `samebits.torch.emulate`."""
+
+import os
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("samebits").addoption
+    add("--samebits-gpu", metavar="NAME", help="show the tests this card, and draw its numbers")
+    add("--samebits-gpu-count", type=int, metavar="N", help="how many cards they see")
+    add("--samebits-torch-version", metavar="V", help="the PyTorch release whose numbers to draw")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """The scope opens before any test is imported, so that `skipif` sees the card."""
+    options = early_config.known_args_namespace
+    if options.samebits_gpu is None:
+        return
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        del os.environ["CUDA_VISIBLE_DEVICES"]  # It was meant to hide real cards.
+    try:
+        from samebits.torch import emulate
+
+        scope = emulate(
+            options.samebits_gpu,
+            gpu_count=options.samebits_gpu_count,
+            torch_version=options.samebits_torch_version,
+        )
+    except (ImportError, ValueError) as error:
+        raise pytest.UsageError(f"--samebits-gpu: {error}") from None
+    early_config.add_cleanup(scope.stop)
+    scope.start()

@@ -1,0 +1,116 @@
+"""Which stream each draw comes from. The rules are those of 2.10."""
+
+import copy
+import functools
+import pickle
+
+import pytest
+import torch
+from scope_helpers import ON_A_CPU, ON_A_GPU
+from torch import nn
+
+import samebits as sb
+import samebits.torch
+
+
+def offsets():
+    return [generator.get_offset() for generator in torch.cuda.default_generators]
+
+
+@pytest.fixture(autouse=True)
+def seeded(two_cards):
+    torch.manual_seed(42)
+
+
+def test_each_device_has_its_own_stream():
+    assert torch.randn(4, device="cuda:1").tolist() == ON_A_GPU
+    assert offsets() == [0, 4]
+    assert torch.randn(4).tolist() == ON_A_CPU
+    assert torch.empty(4).cuda().normal_().tolist() == ON_A_GPU
+
+
+def test_a_large_draw_is_the_named_cards():
+    x = torch.randn(1 << 20, device="cuda")
+    y = nn.functional.dropout(x, 0.1)
+    stream = sb.Generator(42, gpu="A100")
+    expected = stream.normal(1 << 20, dtype=torch.float32)
+    assert torch.equal(x.cpu(), expected)
+    assert torch.equal(y.cpu(), stream.dropout(expected, 0.1)[0])
+
+
+def test_generators():
+    generator = torch.Generator("cuda").manual_seed(42)
+    assert isinstance(generator, torch.Generator)
+    assert isinstance(torch.default_generator, torch.Generator)
+    assert {type(generator), type(torch.default_generator)} == {torch.Generator}
+    assert torch.randn(4, device="cuda", generator=generator).tolist() == ON_A_GPU
+    assert (generator.get_offset(), offsets()) == (4, [0, 0])
+    on_host = pickle.loads(pickle.dumps(torch.Generator().manual_seed(42)))
+    assert torch.randn(4, generator=on_host).tolist() == ON_A_CPU
+    with pytest.raises(RuntimeError, match="Expected a 'cpu' device type for generator"):
+        torch.randn(4, generator=generator)
+    with pytest.raises(RuntimeError, match="Expected a 'cuda' device type for generator"):
+        torch.randn(4, device="cuda", generator=on_host)
+
+
+def test_a_bad_state_changes_nothing():
+    with pytest.raises(ValueError, match="16 bytes"):
+        torch.cuda.set_rng_state(torch.get_rng_state())
+    assert torch.randn(4, device="cuda").tolist() == ON_A_GPU
+
+
+def test_what_cannot_be_reproduced_raises_and_draws_nothing():
+    ones = torch.ones(3, device="cuda")
+    with pytest.raises(NotImplementedError, match=r'binomial.*unsupported="torch"'):
+        torch.binomial(ones.double(), ones.double() / 2)
+    with pytest.raises(NotImplementedError, match="cuDNN"):
+        nn.LSTM(3, 3, 2, dropout=0.5).cuda()(ones[None])
+    assert offsets() == [0, 0]
+    assert torch.binomial(ones.cpu(), ones.cpu()).tolist() == [1, 1, 1]
+
+
+def test_a_custom_operator_draws_on_its_card():
+    @torch.library.custom_op("checks::noise", mutates_args=())
+    def noise(x: torch.Tensor) -> torch.Tensor:
+        return torch.randn(4, device=x.device)
+
+    assert noise(torch.ones(1, device=1)).tolist() == ON_A_GPU
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+@pytest.mark.parametrize("draw", [torch.randn_like, nn.Dropout(), nn.MultiheadAttention(8, 1, 0.5)])
+def test_a_compiled_draw_is_refused(draw, device):
+    x = torch.ones(2, 2, 8, device=device)
+    if isinstance(draw, nn.MultiheadAttention):
+        draw = functools.partial(copy.deepcopy(draw).to(device), x, x, need_weights=False)
+    with pytest.raises(NotImplementedError, match=r"under torch\.compile"):
+        torch.compile(draw)(x)
+    assert offsets() == [0, 0] and torch.compile(torch.sin)(x).device == x.device
+
+
+def test_with_the_way_out_it_draws_as_in_eager_mode():
+    with sb.torch.emulate("A100", unsupported="torch"), pytest.warns(match="eager mode") as caught:
+        assert torch.compile(torch.randn_like)(torch.ones(4).cuda()).tolist() == ON_A_GPU
+    assert [w.filename for w in caught if "samebits" in str(w.message)] == [__file__]
+
+
+def test_the_compilers_stay_off():
+    with torch.compiler.set_stance("default"):
+        draw = torch.compile(torch.randn_like, backend="eager", fullgraph=True)
+        assert draw(torch.ones(4).cuda()).tolist() == ON_A_GPU
+    with pytest.raises(NotImplementedError, match=r"cannot run torch\.export"):
+        torch.export.export(nn.ReLU(), (torch.ones(1),))
+
+
+def test_higher_order_operators():
+    x = torch.ones(4, device="cuda")
+    assert torch.cond(x.sum() > 0, torch.randn_like, torch.zeros_like, (x,)).tolist() == ON_A_GPU
+
+
+def test_the_rest_of_samebits():
+    with samebits.torch.replay("T4", 42):
+        assert torch.randn(4).tolist() == ON_A_GPU and torch.cuda.get_device_name() == "Tesla T4"
+    own = samebits.torch.generator(42, "A100", torch_version="2.10")
+    x = torch.randn(4, device="cuda", generator=own)
+    assert x.is_cuda and x.tolist() == ON_A_GPU and offsets() == [0, 0]
+    assert sb.normal(4, seed=42, out=torch.empty(4).cuda()).tolist() == ON_A_GPU
