@@ -114,3 +114,8 @@ def test_the_rest_of_samebits():
     x = torch.randn(4, device="cuda", generator=own)
     assert x.is_cuda and x.tolist() == ON_A_GPU and offsets() == [0, 0]
     assert sb.normal(4, seed=42, out=torch.empty(4).cuda()).tolist() == ON_A_GPU
+
+
+def test_a_named_cpu_gives_pytorchs_error_for_integer_chances():
+    with sb.torch.emulate("A100", cpu="arm"), pytest.raises(RuntimeError, match="for 'Long'"):
+        torch.empty(3).bernoulli_(torch.ones(3, dtype=torch.int64))

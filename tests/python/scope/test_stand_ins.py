@@ -1,6 +1,7 @@
 """Each stand-in takes what PyTorch's own function takes, and nothing asks the driver."""
 
 import functools
+import gc
 import inspect
 import warnings
 
@@ -101,6 +102,7 @@ def test_no_other_accelerator_is_seen(monkeypatch):
 
 
 def test_memory_is_that_of_the_live_storages():
+    gc.collect()
     start = torch.cuda.memory_allocated()
     torch.cuda.reset_peak_memory_stats()
     x = torch.ones(1000, device="cuda")

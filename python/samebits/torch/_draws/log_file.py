@@ -79,8 +79,9 @@ class LogFile:
             self._holds_old_log = False
             self._file.truncate(0)
 
-    def close(self) -> None:
-        self._file.close()
+    def __del__(self) -> None:
+        if file := vars(self).get("_file"):
+            file.close()
 
     def write(self, line: bytes) -> None:
         self.start()
