@@ -56,7 +56,7 @@ class _OneGenerator(Scope):
     def source_of(self, op: OpOverload, named: Arguments, mark: int) -> CardSource | None:
         given = named.get("generator")
         if given is None:
-            return self.generator(0).source if self.is_on_card(op, named, mark) else None
+            return self.generator(0).source_in(self) if self.is_on_card(op, named, mark) else None
         generator = generator_behind(given)
         return generator and generator.source_in(self)
 

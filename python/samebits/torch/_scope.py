@@ -19,7 +19,7 @@ from ._draws.errors import Irreproducible
 from ._draws.functions import check_pipeline
 from ._draws.local_view import dense_strides
 from ._draws.log import DrawLog
-from ._draws.schemas import Arguments, bind, draws, has_no_values, name_of
+from ._draws.schemas import Arguments, bind, draws, has_no_values, name_of, tensors_of
 from ._draws.sources import CardSource
 from ._facade.generators import CardGenerator, generator_behind
 from ._places.marked import marks
@@ -167,8 +167,16 @@ class Scope:
     def source_of(self, op: OpOverload, named: Arguments, mark: int) -> CardSource | None:
         """What a call on tensors with this mark draws from, or None for a generator of the CPU."""
         given = named.get("generator")
+        if mark < 0 and any(map(marks.is_really_on_cuda, tensors_of(named))):
+            self.refuse(
+                f"cannot reproduce {name_of(op)} on a real card's tensor; make the tensor in the "
+                "scope, or use replay()",
+                "real card",
+                "That card draws it",
+            )
+            return None
         if given is None:
-            return self.generator(mark).source if mark >= 0 else None
+            return self.generator(mark).source_in(self) if mark >= 0 else None
         generator = generator_behind(given)
         if (mark >= 0) != (generator is not None):
             wanted, found = ("cuda", "cpu") if mark >= 0 else ("cpu", "cuda")

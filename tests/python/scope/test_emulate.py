@@ -170,6 +170,16 @@ def test_any_other_thread_is_refused(draw):
                 assert "outside the scope" in str(outcomes.get(timeout=60))
 
 
+def test_a_generator_that_an_inner_scope_borrows_returns_to_its_own_card():
+    with emulate("A100"):
+        torch.manual_seed(0)
+        generator = torch.cuda.default_generators[0]
+        with emulate("T4"):
+            torch.randn(4, device="cuda", generator=generator)
+        x = torch.randn(50_000, device="cuda")
+    assert torch.equal(x, sb.normal(50_000, seed=0, offset=4, gpu="A100", dtype=torch.float32))
+
+
 def test_a_cards_generator_works_only_in_a_scope():
     with emulate("A100"):
         first_draw()

@@ -133,15 +133,17 @@ def test_beside_a_real_card(tmp_path):
     """The tracer's card stays the real one. Its own generator gives the position to draw from."""
     script = tmp_path / "script.py"
     script.write_text("""if True:
-        import json, torch, samebits as sb
+        import json, pytest, torch, samebits as sb
         with sb.torch.replay("T4", 5) as stream:
             x, name = torch.randn(4), torch.cuda.get_device_properties(0).multi_processor_count
             torch.cuda.manual_seed(6)
             own = torch.Generator("cuda").manual_seed(7)
             y = torch.randn(200_000, generator=own)[-1].item()
             seen = [str(x.device), str(x.cuda().device), name, stream.seed, own.get_offset(), y]
-        with sb.torch.emulate("T4"):
+        real = torch.ones(4, device="cuda")
+        with sb.torch.emulate("T4"), pytest.raises(NotImplementedError, match="real card's tensor"):
             torch.ones(1, device="cuda")
+            torch.randn_like(real)
         print(json.dumps([*seen, torch.cuda.initial_seed() == 6, torch.ones(1).cuda().is_cuda]))
     """)
     last = sb.normal(200_000, seed=7, gpu="T4")[-1].item()

@@ -89,7 +89,7 @@ class CardGenerator(Generator):
         """A generator is only a seed and an offset, so it draws as the scope's card does."""
         stream = self.source.stream
         if (stream.gpu, stream.torch_version) != (scope.gpu, scope.torch_version):
-            self.source = scope.new_source(stream.seed, stream.offset)
+            self.source.stream = scope.new_source(stream.seed, stream.offset).stream
         return self.source
 
     @property

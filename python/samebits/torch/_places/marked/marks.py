@@ -93,6 +93,11 @@ def is_really_on_cpu(tensor: Any) -> bool:
         return bool(_device(tensor).type == "cpu")
 
 
+def is_really_on_cuda(tensor: Any) -> bool:
+    with _private.without_subclasses():
+        return bool(Base.is_cuda.__get__(tensor))
+
+
 def tensors_in(values: Iterable[Any]) -> list[Any]:
     found = []
     for value in values:

@@ -95,10 +95,10 @@ class Mode(ThreadMode):
     def _run_composite(self, scope: "Scope", op: OpOverload, args: Any, kwargs: Any) -> Any:
         """Composite operators arrive whole where autograd is skipped, as in inference mode."""
         with _private.as_at_the_call():
-            casts = {kind: torch.is_autocast_enabled(kind) for kind in ("cpu", "cuda")}
-        if any(casts.values()) and not is_running(autocast.call_uncast):
+            casts = torch.is_autocast_enabled("cuda")
+        if casts and not is_running(autocast.call_uncast):
             # Autocast is off in a mode. The dispatcher switches it back when the mode returns.
-            torch.set_autocast_enabled("cuda", casts["cuda"])
+            torch.set_autocast_enabled("cuda", True)
         if op in composites.OPERATORS:
             return call_under(self, scope.run_composite, op, args, kwargs)
         return call_under(self, from_nothing.run_composite, op, *args, **kwargs)
