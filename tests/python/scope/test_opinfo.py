@@ -7,9 +7,9 @@ import sys
 import opinfo_sweep
 import pytest
 import torch
-from torch.testing._internal.common_methods_invocations import op_db
 from torch.utils._pytree import tree_leaves
 
+op_db = pytest.importorskip("torch.testing._internal.common_methods_invocations").op_db
 CARD = torch.device("cuda", 0)
 SAMPLES = 6
 #: Their results are meant for the host, or for a device that they are told.

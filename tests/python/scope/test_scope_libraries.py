@@ -2,14 +2,13 @@
 
 import runpy
 
-import diffusers
 import pytest
 import torch
-import transformers
 from support import ROOT, load
 
 import samebits as sb
 
+diffusers, transformers = map(pytest.importorskip, ("diffusers", "transformers"))
 pytestmark = pytest.mark.usefixtures("a100")
 
 
